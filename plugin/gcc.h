@@ -1,0 +1,108 @@
+/* GCC's headers, in an order that compiles, and all that differs between GCC 11 and 16.
+   Every plugin file includes this first, and no other header of GCC's. */
+
+#ifndef STREAMCLK_PLUGIN_GCC_H
+#define STREAMCLK_PLUGIN_GCC_H
+
+/* Before GCC's headers, which forbid the name calloc. */
+#include <isl/ctx.h>
+
+#include <dlfcn.h>
+
+#define INCLUDE_MEMORY
+#include "gcc-plugin.h"
+#include "bversion.h"
+
+/* Trees and the target. */
+#include "backend.h"
+#include "target.h"
+#include "rtl.h"
+#include "tree.h"
+#include "memmodel.h"
+#include "tm_p.h"
+#include "stringpool.h"
+#include "attribs.h"
+#include "fold-const.h"
+#include "stor-layout.h"
+#include "varasm.h"
+#include "calls.h"
+#include "builtins.h"
+#include "real.h"
+#include "convert.h"
+#include "tree-iterator.h"
+#include "tree-nested.h"
+#include "langhooks.h"
+
+/* The C front end. It must come before the diagnostics, whose format checking it extends. */
+#include "c-family/c-common.h"
+#include "c-family/c-pragma.h"
+#include "c-tree.h"
+#include "cpplib.h"
+#include "incpath.h"
+
+/* GIMPLE, SSA and loops. */
+#include "gimple.h"
+#include "cfghooks.h"
+#include "tree-pass.h"
+#include "ssa.h"
+#include "cgraph.h"
+#include "context.h"
+#include "pass_manager.h"
+#include "cfganal.h"
+#include "cfgloop.h"
+#include "cfgloopmanip.h"
+#include "gimple-iterator.h"
+#include "gimple-walk.h"
+#include "gimple-fold.h"
+#include "gimplify.h"
+#include "gimplify-me.h"
+#include "internal-fn.h"
+#include "vec-perm-indices.h"
+#include "tree-vector-builder.h"
+#include "alias.h"
+#include "except.h"
+#include "tree-cfg.h"
+#include "tree-cfgcleanup.h"
+#include "tree-dfa.h"
+#include "tree-eh.h"
+#include "tree-inline.h"
+#include "tree-into-ssa.h"
+#include "tree-ssa.h"
+#include "tree-ssa-loop.h"
+#include "tree-ssa-loop-manip.h"
+#include "tree-ssa-loop-niter.h"
+#include "tree-chrec.h"
+#include "tree-scalar-evolution.h"
+
+/* Diagnostics, dumps and options. */
+#include "diagnostic.h"
+#include "gcc-rich-location.h"
+#include "dumpfile.h"
+#include "tree-pretty-print.h"
+#include "gimple-pretty-print.h"
+#include "print-tree.h"
+#include "opts.h"
+#include "output.h"
+#include "timevar.h"
+#include "toplev.h"
+
+/* ---- Differences between versions of GCC */
+
+#define GCC_MAJOR (BUILDING_GCC_VERSION / 1000)
+
+/* ---- Which compiler the plugin runs in
+
+   It is also loaded into cc1plus, f951 and lto1, which lack the symbols of the C front end. The
+   build makes those references weak, so they are null there: ask before using one. */
+
+/* Whether the plugin runs in the C compiler, rather than in that of another language or in lto1. */
+inline bool compiling_c() {
+  return lang_GNU_C();
+}
+
+/* Whether it runs in the C or the C++ compiler, which share the preprocessor and the pragmas. */
+inline bool compiling_c_family() {
+  return lang_GNU_C() || lang_GNU_CXX();
+}
+
+#endif
