@@ -1,0 +1,32 @@
+/* What the passes know about the target. The plugin fills it in from GCC, in one place. */
+#ifndef PASSES_IR_MACHINE_H
+#define PASSES_IR_MACHINE_H
+
+#include "passes/ir/ir.h"
+
+/* One vector unit that code can be built for. */
+struct ir_isa {
+  const char *name; /* as people know it, such as "AVX2" */
+  int vector_bytes; /* 0 if there are no vectors */
+  int vector_registers;
+  /* The narrowest lanes that masked loads and stores work on; 0 if there are none. */
+  int masked_lane_bits;
+  const void *host; /* the plugin's own notes on it; null for the command's own target */
+};
+
+enum {
+  MACHINE_MAX_ISAS = 4
+};
+
+typedef struct {
+  /* Widest first. The last is the command's own target; the others are chosen at run time. */
+  const ir_isa *isas[MACHINE_MAX_ISAS];
+  int isa_count;
+  int64_t line_bytes;
+  int64_t l1_bytes;
+  int64_t l2_bytes;
+  /* Under a sanitizer no load may read a byte that the original did not. */
+  bool exact_loads;
+} ir_machine;
+
+#endif
