@@ -38,7 +38,7 @@ char *arena_format(arena *memory, const char *format, ...) __attribute__((format
 
 /* Loops with `item` pointing at each item in turn. The list must not grow meanwhile. */
 #define list_each(item, list)                                                                      \
-  for (__typeof__((list).items) item = (list).items; /* NOLINT(bugprone-macro-parentheses) */      \
+  for (__typeof__(*(list).items) *item = (list).items; /* NOLINT(bugprone-macro-parentheses) */    \
        (item) && (item) < (list).items + (list).count; (item)++)
 
 #define list_last(list) ((list).items[(list).count - 1])
