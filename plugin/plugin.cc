@@ -5,6 +5,7 @@
 #include "plugin-version.h"
 
 #include "plugin/arguments.h"
+#include "plugin/front/front.h"
 #include "plugin/pass.h"
 #include "plugin/preprocessor.h"
 
@@ -37,6 +38,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
 
   help_register(plugin);
   preprocessor_register(plugin);
+  front_register(plugin);
   pass_register(plugin);
   return 0;
 }
