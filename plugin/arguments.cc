@@ -8,8 +8,8 @@
 plugin_arguments arguments;
 
 /* Lists of names end with a null. A name's position is its bit in a set. */
-static const char *const stage_names[] = {"equations", "clocks", "streams", "ir",   "model",
-                                          "schedule",  "loops",  "vector",  nullptr};
+static const char *const stage_names[] = {"equations", "clocks", "streams", PIPELINE_STAGES,
+                                          nullptr};
 #ifdef TARGET_AVX512F
 static const char *const isa_names[] = {"avx2", "avx512", nullptr};
 #else
@@ -177,4 +177,15 @@ bool dump_requested(const char *stage) {
   unsigned named = set_of(stage_names, stage, strlen(stage));
   gcc_assert(named);
   return arguments.dump_stages & named;
+}
+
+pipeline_settings arguments_pipeline_settings(const ir_machine *machine) {
+  pipeline_settings settings = {};
+  settings.machine = *machine;
+  settings.force = arguments.force;
+  if (arguments.dump_stages) {
+    settings.dump = dump_stage; /* It picks out the stages that were asked for. */
+    settings.dump_stage = "all";
+  }
+  return settings;
 }

@@ -5,6 +5,10 @@
 
 #include "plugin/gcc.h"
 
+extern "C" {
+#include "passes/pipeline/pipeline.h"
+}
+
 /* The vector units that isa= can name, as bits of a set. */
 enum isa_unit {
   ISA_UNIT_AVX2 = 1 << 0,
@@ -38,5 +42,9 @@ const char *arguments_help();
 
 /* Whether dump= named STAGE, which must be one of the stages that it accepts. */
 bool dump_requested(const char *stage);
+
+/* Returns the settings that the arguments imply for MACHINE. It leaves `may_reassociate` false,
+   as that varies from one function to the next. */
+pipeline_settings arguments_pipeline_settings(const ir_machine *machine);
 
 #endif

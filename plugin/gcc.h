@@ -9,6 +9,9 @@
 
 #include <dlfcn.h>
 
+/* GCC has an enum of this name, which the plugin has no use for; passes/ has a type. */
+#define ir_type gcc_ir_type
+
 #define INCLUDE_MEMORY
 #include "gcc-plugin.h"
 #include "bversion.h"
@@ -85,6 +88,8 @@
 #include "output.h"
 #include "timevar.h"
 #include "toplev.h"
+
+#undef ir_type
 
 /* ---- Differences between versions of GCC */
 
