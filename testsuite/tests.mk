@@ -1,0 +1,38 @@
+# `make check`. The Makefile includes this file; doc/testing.md describes the tests.
+
+# Unit tests link with all of passes/.
+obj/libpasses.a: $(PASSES_OBJECTS)
+	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
+
+# What runs the target's programs when they cannot run here, such as qemu-aarch64.
+EMULATOR =
+
+TEST_ENVIRONMENT = LC_ALL=C.UTF-8 GCC='$(CC)' PLUGIN='$(abs_builddir)/streamclk.so' \
+  RUNTIME='$(abs_builddir)/libstreamclk.a' RUNTIME_LIBS='$(RUNTIME_LIBS)' EMULATOR='$(EMULATOR)' \
+  SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' TESTLIB='$(abs_srcdir)/testsuite/lib' \
+  UNIT_CC='$(PLUGIN_CC) -I$(abs_srcdir) $(PASSES_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' \
+  UNIT_LIBS='$(abs_builddir)/obj/libpasses.a $(ISL_LIBS) -lm'
+
+# Each .exp file is a run of its own, so that `make -j check` uses several cores. When RUNTESTFLAGS
+# names .exp files, there is one run, of those alone.
+SUITE_FILES := $(filter-out testsuite/lib/% testsuite/config/%,$(call files,testsuite,*.exp))
+SUITES = $(if $(findstring .exp,$(RUNTESTFLAGS)),selected,$(notdir $(SUITE_FILES:.exp=)))
+
+.PHONY: check have-runtest
+
+have-runtest:
+	@command -v runtest >/dev/null || { echo 'make check needs DejaGnu: install dejagnu'; exit 1; }
+
+# DejaGnu looks into folders that are not named after the tool only if these two paths differ.
+SITE = 'set testsuitedir {$(abs_srcdir)/testsuite}' 'set srcdir {$(abs_srcdir)/testsuite/.}'
+
+# A failing test does not stop the other runs: the summary gives the verdict.
+check-suite-%: all obj/libpasses.a have-runtest
+	@echo '  TEST $*'
+	@rm -rf results/$* && mkdir -p results/$* && printf '%s\n' $(SITE) >results/$*/site.exp
+	@cd results/$* && env -u MAKEFLAGS -u MAKELEVEL $(TEST_ENVIRONMENT) DEJAGNU=/dev/null \
+	  runtest --tool streamclk $(filter-out selected.exp,$*.exp) $(RUNTESTFLAGS) 2>&1 | \
+	  grep -E '^(FAIL|ERROR|UNRESOLVED|PASS|    \|)' || true
+
+check: $(SUITES:%=check-suite-%)
+	@$(srcdir)/testsuite/lib/summary.sh $(SUITES:%=results/%/streamclk.sum)
