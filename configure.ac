@@ -50,6 +50,16 @@ AS_IF([test -f "$GCC_PLUGIN_DIR/include/gcc-plugin.h"], [],
 AS_IF([$CXX --version >/dev/null 2>&1], [], [SCLK_STOP_IF_MISSING])
 AC_PROG_CXX
 
+AC_SUBST([CROSS_COMPILING], [$cross_compiling])
+
+dnl `-fplugin=streamclk.so` is looked for in the dynamic linker's built-in folders alone, and the
+dnl folder of the C library is always one of those.
+libc=`$PLUGIN_CC -print-file-name=libc.so.6`
+SYSTEM_LIBDIR=`AS_DIRNAME(["$libc"])`
+SYSTEM_LIBDIR=`cd "$SYSTEM_LIBDIR" && pwd -P`
+AS_CASE([$SYSTEM_LIBDIR], [/usr/lib* | /lib*], [], [SYSTEM_LIBDIR=/usr/lib])
+AC_SUBST([SYSTEM_LIBDIR])
+
 dnl A GCC outside /usr (from conda, say) keeps the isl and GMP that suit it under its own prefix.
 gcc_prefix=`cd "$GCC_PLUGIN_DIR/../../../../.." 2>/dev/null && pwd`
 AC_ARG_WITH([isl], [AS_HELP_STRING([--with-isl=PREFIX], [where isl and GMP are installed])], [],

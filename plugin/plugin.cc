@@ -30,8 +30,8 @@ static void help_register(const char *plugin) {
 
 /* Called by the loader, on GCC's behalf. Returns 0 on success. */
 __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
-                                                       plugin_gcc_version *running) {
-  if (!built_for(running))
+                                                       plugin_gcc_version *version) {
+  if (!built_for(version))
     return 1;
   const char *plugin = info->base_name;
   arguments_parse(info);

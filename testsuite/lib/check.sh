@@ -59,6 +59,13 @@ plugin_gcc() {
 # run_program PROGRAM ARGUMENTS...: runs a program that the GCC under test built.
 run_program() {
   local emulator
-  read -ra emulator <<<"$EMULATOR"
+  read -ra emulator <<<"${EMULATOR:-}"
   "${emulator[@]}" "$@"
+}
+
+# run_program_bare PROGRAM ARGUMENTS...: the same, with an empty environment.
+run_program_bare() {
+  local emulator
+  read -ra emulator <<<"${EMULATOR:-}"
+  env -i "${emulator[@]}" "$@"
 }

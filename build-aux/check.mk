@@ -10,8 +10,8 @@ EMULATOR =
 TEST_ENVIRONMENT = LC_ALL=C.UTF-8 GCC='$(CC)' PLUGIN='$(abs_builddir)/streamclk.so' \
   RUNTIME='$(abs_builddir)/libstreamclk.a' RUNTIME_LIBS='$(RUNTIME_LIBS)' EMULATOR='$(EMULATOR)' \
   SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' TESTLIB='$(abs_srcdir)/testsuite/lib' \
-  UNIT_CC='$(PLUGIN_CC) -I$(abs_srcdir) $(PASSES_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' \
-  UNIT_LIBS='$(abs_builddir)/obj/libpasses.a $(ISL_LIBS) -lm'
+  UNIT_CC='$(PLUGIN_CC) $(PASSES_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' \
+  UNIT_LIBS='$(ISL_LIBS) -lm'
 
 # Each .exp file is a run of its own, so that `make -j check` uses several cores. When RUNTESTFLAGS
 # names .exp files, there is one run, of those alone.
