@@ -57,6 +57,7 @@
 #include "gimple-iterator.h"
 #include "gimple-walk.h"
 #include "gimple-fold.h"
+#include "gimple-predict.h"
 #include "gimplify.h"
 #include "gimplify-me.h"
 #include "internal-fn.h"
@@ -94,6 +95,21 @@
 /* ---- Differences between versions of GCC */
 
 #define GCC_MAJOR (BUILDING_GCC_VERSION / 1000)
+
+/* From optabs-tree.h, which needs a header that not every distribution installs. */
+enum optab_subtype : unsigned;
+bool target_supports_op_p(tree type, tree_code code, optab_subtype = optab_subtype());
+
+/* A load of the lanes that MASK selects from a vector of TYPE at ADDRESS. The others are zero. */
+inline gcall *build_masked_load(tree address, tree alignment, tree mask,
+                                [[maybe_unused]] tree type) {
+#if GCC_MAJOR >= 15
+  return gimple_build_call_internal(IFN_MASK_LOAD, 4, address, alignment, mask,
+                                    build_zero_cst(type));
+#else
+  return gimple_build_call_internal(IFN_MASK_LOAD, 3, address, alignment, mask);
+#endif
+}
 
 /* ---- Which compiler the plugin runs in
 

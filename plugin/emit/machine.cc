@@ -1,0 +1,158 @@
+/* What the target is like: its vector units and caches, and how a program asks for them. Nothing
+   outside this file depends on the kind of CPU. */
+
+#include "plugin/emit/emitter.h"
+
+#include "plugin/arguments.h"
+
+/* The `host` of a vector unit that is chosen at run time. */
+struct optional_unit {
+  isa_unit argument;
+  const char *attribute;
+  const char *features[5]; /* for __builtin_cpu_supports, up to a null */
+};
+
+static const ir_isa no_vectors = {"scalar", 0, 0, 0, nullptr};
+
+#ifdef TARGET_AVX2
+
+static const bool is_x86 = true;
+
+static const optional_unit optional_avx512 = {
+    ISA_UNIT_AVX512,
+    "avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512",
+    {"avx512f", "avx512vl", "avx512bw", "avx512dq"}};
+static const optional_unit optional_avx2 = {ISA_UNIT_AVX2, "avx2", {"avx2"}};
+
+static const ir_isa wider_units[] = {{"AVX-512", 64, 32, 8, &optional_avx512},
+                                     {"AVX2", 32, 16, 32, &optional_avx2}};
+
+static bool has_all(tree parent, HOST_WIDE_INT features) {
+  tree node = parent ? DECL_FUNCTION_SPECIFIC_TARGET(parent) : NULL_TREE;
+  const cl_target_option *target = TREE_TARGET_OPTION(node ? node : target_option_default_node);
+  return (target->x_ix86_isa_flags & features) == features;
+}
+
+static const ir_isa *own_unit(tree parent) {
+  static const ir_isa avx512 = {"AVX-512", 64, 32, 8, nullptr};
+  static const ir_isa avx2 = {"AVX2", 32, 16, 32, nullptr};
+  static const ir_isa sse2 = {"SSE2", 16, 16, 0, nullptr};
+  /* With the x87 unit, scalars and vectors would round differently. */
+  if (!TARGET_64BIT || !TARGET_SSE_MATH || !has_all(parent, OPTION_MASK_ISA_SSE2))
+    return &no_vectors;
+  if (has_all(parent, OPTION_MASK_ISA_AVX512F | OPTION_MASK_ISA_AVX512VL |
+                          OPTION_MASK_ISA_AVX512BW | OPTION_MASK_ISA_AVX512DQ))
+    return &avx512;
+  return has_all(parent, OPTION_MASK_ISA_AVX2) ? &avx2 : &sse2;
+}
+
+static void add_wider_units(ir_machine *machine, const ir_isa *own) {
+  for (const ir_isa &unit : wider_units)
+    if (unit.vector_bytes > own->vector_bytes &&
+        (arguments.isa_units & ((const optional_unit *)unit.host)->argument))
+      machine->isas[machine->isa_count++] = &unit;
+}
+
+bool has_fused_multiply_add(tree parent) {
+  return has_all(parent, OPTION_MASK_ISA_FMA) || has_all(parent, OPTION_MASK_ISA_FMA4) ||
+         has_all(parent, OPTION_MASK_ISA_AVX512F);
+}
+
+#else
+
+static const bool is_x86 = false;
+
+static const ir_isa *own_unit(tree) {
+#ifdef GCC_AARCH64_H
+  static const ir_isa unit = {"NEON", 16, 32, 0, nullptr};
+#else
+  static const ir_isa unit = {"128-bit SIMD", 16, 16, 0, nullptr};
+#endif
+  tree vector = build_vector_type(double_type_node, 2);
+  if (!VECTOR_MODE_P(TYPE_MODE(vector)) || !target_supports_op_p(vector, MULT_EXPR))
+    return &no_vectors;
+  return &unit;
+}
+
+static void add_wider_units(ir_machine *, const ir_isa *) {
+}
+
+bool has_fused_multiply_add(tree) {
+  return true;
+}
+
+#endif
+
+/* GCC's figure in KiB if that is plausible. It gives the last level's size for the second's on
+   some CPUs, and a small one where it does not know. */
+static int64_t cache_bytes(int figure, int least, int most, int usual) {
+  return INT64_C(1024) * (figure >= least && figure <= most ? figure : usual);
+}
+
+ir_machine emit_machine(tree parent) {
+  ir_machine machine = {};
+  const ir_isa *own = own_unit(parent);
+  if (own->vector_bytes > 0 && (!compiling_c_family() || flag_hosted))
+    add_wider_units(&machine, own);
+  machine.isas[machine.isa_count++] = own;
+  machine.line_bytes = MAX(param_l1_cache_line_size, 64);
+  machine.l1_bytes = cache_bytes(param_l1_cache_size, 16, 128, 32);
+  machine.l2_bytes = cache_bytes(param_l2_cache_size, 256, 2048, 1024);
+  machine.exact_loads =
+      (flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS | SANITIZE_THREAD)) != 0;
+  return machine;
+}
+
+const char *isa_attribute(const ir_isa *isa) {
+  return isa && isa->host ? ((const optional_unit *)isa->host)->attribute : nullptr;
+}
+
+/* The target's own built-in function of that name, or null. */
+static tree target_builtin(const char *name) {
+  tree identifier = get_identifier(name);
+  for (unsigned code = 0;; code++) {
+    tree decl = targetm.builtin_decl(code, true);
+    if (decl == error_mark_node)
+      return NULL_TREE;
+    if (decl && DECL_NAME(decl) == identifier)
+      return decl;
+  }
+}
+
+static tree put_supports(emitter *out, const char *feature) {
+  tree name = build_string_literal(strlen(feature) + 1, feature);
+  tree test = targetm.fold_builtin(target_builtin("__builtin_cpu_supports"), 1, &name, false);
+  tree result = new_local(TREE_TYPE(test), nullptr);
+  gimplify_assign(result, test, &out->body);
+  return put_comparison(out, NE_EXPR, result, zero_of(TREE_TYPE(test)));
+}
+
+tree put_cpu_has(emitter *out, const ir_isa *isa) {
+  if (!isa_attribute(isa))
+    return boolean_true_node;
+  /* Every such CPU has SSE2. If that is denied, this runs before libgcc's constructor. */
+  tree ready = new_label(out);
+  tree early = put_operation(out, BIT_NOT_EXPR, boolean_type_node, put_supports(out, "sse2"));
+  put_jump_unless(out, early, ready);
+  put(out, gimple_build_predict(PRED_COLD_LABEL, NOT_TAKEN));
+  put_call(out, gimple_build_call(target_builtin("__builtin_cpu_init"), 0), void_type_node);
+  put_label(out, ready);
+
+  tree all = boolean_true_node;
+  for (const char *const *each = ((const optional_unit *)isa->host)->features; *each; each++)
+    all = put_operation(out, BIT_AND_EXPR, boolean_type_node, put_supports(out, *each), all);
+  return all;
+}
+
+tree put_byte_signs(emitter *out, tree vector) {
+  if (!is_x86)
+    return NULL_TREE;
+  int bytes = (int)tree_to_uhwi(TYPE_SIZE_UNIT(TREE_TYPE(vector)));
+  tree decl = bytes > 32 ? NULL_TREE
+                         : target_builtin(bytes == 32 ? "__builtin_ia32_pmovmskb256"
+                                                      : "__builtin_ia32_pmovmskb128");
+  if (!decl)
+    return NULL_TREE;
+  vector = put_view(out, TREE_VALUE(TYPE_ARG_TYPES(TREE_TYPE(decl))), vector);
+  return put_call(out, gimple_build_call(decl, 1, vector), integer_type_node);
+}

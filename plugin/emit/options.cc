@@ -1,0 +1,119 @@
+/* The options and attributes of a new function: its parent's, with its own vector unit, and
+   without those of GCC's optimisations that would redo or undo ours. */
+
+#include "plugin/emit/emitter.h"
+
+static void add_attribute(tree decl, const char *name, tree value) {
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(name), value, DECL_ATTRIBUTES(decl));
+}
+
+static void inherit_attributes(tree decl, tree parent) {
+  static const char *const inherited[] = {"target",
+                                          "optimize",
+                                          "no_stack_protector",
+                                          "stack_protect",
+                                          "no_profile_instrument_function",
+                                          "no_split_stack",
+                                          "no_sanitize_coverage"};
+  for (const char *name : inherited)
+    if (tree attribute = lookup_attribute(name, DECL_ATTRIBUTES(parent)))
+      add_attribute(decl, name, TREE_VALUE(attribute));
+  DECL_FUNCTION_SPECIFIC_TARGET(decl) = DECL_FUNCTION_SPECIFIC_TARGET(parent);
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(parent);
+}
+
+/* Our code forms addresses that it does not use, which is no fault of the user's. */
+static void limit_sanitizers(tree decl, tree parent) {
+  unsigned long off = SANITIZE_UNDEFINED | SANITIZE_UNDEFINED_NONDEFAULT;
+  if (tree own = parent ? lookup_attribute("no_sanitize", DECL_ATTRIBUTES(parent)) : NULL_TREE)
+    off |= tree_to_uhwi(TREE_VALUE(own));
+  if (flag_sanitize & off)
+    add_attribute(decl, "no_sanitize", build_int_cstu(unsigned_type_node, off));
+}
+
+static void add_vector_unit(tree decl, const char *units) {
+  tree text = build_string((int)strlen(units) + 1, units);
+  TREE_TYPE(text) = build_array_type_nelts(char_type_node, strlen(units) + 1);
+  tree arguments = build_tree_list(NULL_TREE, text);
+  bool valid = targetm.target_option.valid_attribute_p(decl, NULL_TREE, arguments, 0);
+  gcc_assert(valid);
+  add_attribute(decl, "target", arguments);
+}
+
+static void leave_loops_alone(gcc_options *options) {
+  options->x_flag_tree_loop_vectorize = 0;
+  options->x_flag_tree_slp_vectorize = 0;
+  options->x_flag_tree_loop_if_convert = 0;
+  options->x_flag_tree_loop_distribution = 0;
+  options->x_flag_tree_loop_distribute_patterns = 0;
+  options->x_flag_unroll_loops = 0;
+  options->x_flag_unroll_all_loops = 0;
+  options->x_flag_unroll_jam = 0;
+  options->x_flag_peel_loops = 0;
+  options->x_flag_cunroll_grow_size = 0;
+  options->x_flag_split_loops = 0;
+  options->x_flag_split_paths = 0;
+  options->x_flag_unswitch_loops = 0;
+  options->x_flag_loop_interchange = 0;
+  options->x_flag_predictive_commoning = 0;
+  options->x_flag_version_loops_for_strides = 0;
+  options->x_flag_loop_nest_optimize = 0;
+  options->x_flag_graphite_identity = 0;
+  options->x_flag_tree_parallelize_loops = 1;
+  /* Each copy for a vector unit must group its sums as the others do. */
+  options->x_flag_associative_math = 0;
+  options->x_flag_trapv = 0;
+  /* Some tunings break up chains of fused multiply-adds, which a register tile interleaves. */
+  options->x_param_avoid_fma_max_bits = 0;
+}
+
+static void set_optimisations(const ir_function *function, tree decl, tree parent, bool vectors) {
+  tree inherited = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
+  gcc_options options = global_options;
+  gcc_options given = global_options_set;
+  cl_optimization_restore(&options, &given,
+                          TREE_OPTIMIZATION(inherited ? inherited : optimization_default_node));
+  leave_loops_alone(&options);
+  /* Or some targets would set these again by their own rules. */
+  given.x_flag_cunroll_grow_size = 1;
+  given.x_flag_unroll_loops = 1;
+  /* Lanes compute what is not used anyway, and GCC has no vector rounding otherwise. */
+  if (vectors)
+    options.x_flag_trapping_math = 0;
+  if (isa_attribute(function->isa) && !has_fused_multiply_add(parent))
+    options.x_flag_fp_contract_mode = FP_CONTRACT_OFF;
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
+}
+
+static bool has_loops(ir_context *ir, const ir_function *function) {
+  ir_block all = ir_all_stmts(ir, &function->body);
+  list_each (statement, all)
+    if ((*statement)->kind == IR_FOR || (*statement)->kind == IR_LOOP)
+      return true;
+  return false;
+}
+
+static bool has_vectors(ir_context *ir, const ir_function *function) {
+  ir_expr_list parts = ir_block_parts(ir, &function->body);
+  list_each (part, parts)
+    if ((*part)->type.lanes > 1)
+      return true;
+  return false;
+}
+
+void set_function_options(ir_context *ir, const ir_function *function, tree decl, tree parent) {
+  if (parent)
+    inherit_attributes(decl, parent);
+  limit_sanitizers(decl, parent);
+  const char *units = isa_attribute(function->isa);
+  if (units)
+    add_vector_unit(decl, units);
+  /* Straight scalar code keeps its parent's options, so that it can be inlined there. */
+  bool vectors = has_vectors(ir, function);
+  if (units || vectors || has_loops(ir, function)) {
+    set_optimisations(function, decl, parent, vectors);
+    DECL_UNINLINABLE(decl) = 1;
+    add_attribute(decl, "noinline", NULL_TREE);
+    add_attribute(decl, "noclone", NULL_TREE);
+  }
+}
