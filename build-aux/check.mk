@@ -1,4 +1,4 @@
-# `make check`. The Makefile includes this file; doc/testing.md describes the tests.
+# `make check` and `make bench`, which doc/testing.md describes.
 
 # Unit tests link with all of passes/.
 obj/libpasses.a: $(PASSES_OBJECTS)
@@ -36,3 +36,13 @@ check-suite-%: all obj/libpasses.a have-runtest
 
 check: $(SUITES:%=check-suite-%)
 	@$(srcdir)/testsuite/lib/summary.sh $(SUITES:%=results/%/streamclk.sum)
+
+# ---- `make bench`. BENCH picks benchmarks by name, glob or family; bench.py --help has the rest.
+
+.PHONY: bench
+
+bench: all
+	@set -f; python3 -B $(srcdir)/testsuite/bench/bench.py --gcc='$(CC)' $(BENCH) \
+	  $(if $(BUILDS),--builds='$(BUILDS)') $(if $(SIZE),--size=$(SIZE)) \
+	  $(if $(ROUNDS),--rounds=$(ROUNDS)) $(if $(CONTRACT),--contract=$(CONTRACT)) \
+	  $(if $(OPTIONS),--options='$(OPTIONS)')
