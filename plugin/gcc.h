@@ -111,6 +111,15 @@ inline gcall *build_masked_load(tree address, tree alignment, tree mask,
 #endif
 }
 
+/* Where the macro of an expansion was used. */
+inline location_t macro_expansion_point(const line_map_macro *expansion) {
+#if GCC_MAJOR >= 14
+  return expansion->get_expansion_point_location();
+#else
+  return MACRO_MAP_EXPANSION_POINT_LOCATION(expansion);
+#endif
+}
+
 /* ---- Which compiler the plugin runs in
 
    It is also loaded into cc1plus, f951 and lto1, which lack the symbols of the C front end. The

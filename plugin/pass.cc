@@ -5,10 +5,12 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/marks/marks.h"
 #include "plugin/pass.h"
 
 /* All that the pass does, in order. No function is current on entry, and none may be on return. */
 static void transform_file() {
+  marks_transform_file();
 }
 
 namespace {

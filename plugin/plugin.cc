@@ -6,6 +6,7 @@
 
 #include "plugin/arguments.h"
 #include "plugin/front/front.h"
+#include "plugin/marks/marks.h"
 #include "plugin/pass.h"
 #include "plugin/preprocessor.h"
 
@@ -39,6 +40,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   help_register(plugin);
   preprocessor_register(plugin);
   front_register(plugin);
+  marks_register(plugin);
   pass_register(plugin);
   return 0;
 }

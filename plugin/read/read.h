@@ -75,10 +75,19 @@ struct region_reading {
   LIST(basic_block) blocks;
 };
 
-/* Translates the blocks of the current function from ENTRY up to, but not including, JOIN. No other
-   edge may lead into them. */
-region_reading read_region(ir_context *ir, const char *name, location_t where, edge entry,
-                           basic_block join, const read_hooks *hooks);
+/* The blocks of the current function from `entry` up to, but not including, `join`. No other edge
+   may lead into them. */
+struct region_place {
+  const char *name;
+  location_t where;
+  edge entry;
+  basic_block join;
+  /* Blocks that may not have run before it. Of what they define, only what its statements use
+     themselves will be at hand. */
+  const_bitmap replaced;
+};
+
+region_reading read_region(ir_context *ir, const region_place *place, const read_hooks *hooks);
 
 /* Whether E leads straight to __builtin_unreachable. The translation leaves such edges out. */
 bool read_never_taken(edge e);

@@ -20,6 +20,7 @@ struct reader {
   region_refusal refusal;
   int statement_count;
   region_reading *region; /* null when a function is read */
+  const_bitmap replaced;  /* of a region: see region_place */
   ir_builder prologue;    /* of a region: what is computed from its parameters alone */
   table objects;          /* of a region: the parameter that holds each object's address */
 };

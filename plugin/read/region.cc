@@ -48,9 +48,10 @@ static bool is_small_integer(tree t) {
 
 /* GCC computes some subscripts' parts before the region, such as the bytes in a row of a
    variable-length array. Doing that again inside keeps their tie to the user's own variables. */
-static bool is_worth_recomputing(tree name) {
+static bool is_worth_recomputing(const reader *shared, tree name) {
   gassign *definition = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name));
-  if (!definition || user_variable(name) || !is_small_integer(name))
+  if (!definition || user_variable(name) || !is_small_integer(name) ||
+      bitmap_bit_p(shared->replaced, gimple_bb(definition)->index))
     return false;
   tree_code code = gimple_assign_rhs_code(definition);
   tree source = gimple_assign_rhs1(definition);
@@ -85,7 +86,7 @@ static ir_expr *input_part(frame *f, tree name, tree part) {
 value region_input(frame *f, tree name) {
   if (is_errno_address(SSA_NAME_DEF_STMT(name)))
     refuse_errno(f);
-  if (is_worth_recomputing(name))
+  if (is_worth_recomputing(f->shared, name))
     return recompute(f, name);
   tree type = TREE_TYPE(name);
   if (!is_pair(type))
@@ -172,22 +173,22 @@ static void read_between(frame *f, edge entry, basic_block join) {
   }
 }
 
-region_reading read_region(ir_context *ir, const char *name, location_t where, edge entry,
-                           basic_block join, const read_hooks *hooks) {
+region_reading read_region(ir_context *ir, const region_place *place, const read_hooks *hooks) {
   region_reading reading = {};
-  reading.code = ir_new_function(ir, name, ir_void(), where);
+  reading.code = ir_new_function(ir, place->name, ir_void(), place->where);
   reader shared = {};
   shared.ir = ir;
   shared.memory = ir_arena(ir);
   shared.hooks = hooks ? *hooks : read_hooks{};
   shared.region = &reading;
+  shared.replaced = place->replaced;
   shared.prologue = ir_build_function(ir, reading.code);
   shared.objects = table_create(shared.memory);
 
   ir_block body = {};
-  ir_builder at = {ir, &body, where};
+  ir_builder at = {ir, &body, place->where};
   frame f = frame_create(&shared, cfun, nullptr, &at);
-  read_between(&f, entry, join);
+  read_between(&f, place->entry, place->join);
   list_each (statement, body)
     ir_append(&shared.prologue, *statement);
   reading.refusal = shared.refusal;

@@ -1,0 +1,45 @@
+/* The count for limit=, and the remarks and report notes on regions. */
+
+#include "plugin/gcc.h"
+
+#include "plugin/arguments.h"
+#include "plugin/diagnostics.h"
+#include "plugin/marks/outcome.h"
+
+static long rebuilt_count;
+
+bool outcome_wanted_in(tree function) {
+  return !arguments.disable && opt_for_fn(function, optimize) &&
+         !opt_for_fn(function, optimize_debug);
+}
+
+bool outcome_within_limit(location_t where) {
+  if (arguments.limit < 0 || rebuilt_count < arguments.limit)
+    return true;
+  region_refusal refusal = {0, diagnostic_text("limit=%ld is reached", arguments.limit), nullptr};
+  outcome_left(where, &refusal);
+  return false;
+}
+
+void outcome_rebuilt(location_t where, const char *summary, const char *schedule) {
+  rebuilt_count++;
+  remark_optimized(where, diagnostic_text("rebuilt: %s", summary));
+  if (!arguments.report)
+    return;
+  size_t length = schedule ? strlen(schedule) : 0;
+  if (length > 0 && schedule[length - 1] == '\n')
+    length--;
+  diagnose_note(where, diagnostic_text("streamclk: rebuilt: %s%s%.*s", summary, length ? "\n" : "",
+                                       (int)length, length ? schedule : ""));
+}
+
+void outcome_left(location_t where, const region_refusal *refusal) {
+  if (refusal->location)
+    where = (location_t)refusal->location;
+  const char *text = diagnostic_text("left as written: %s", refusal->cause);
+  if (refusal->remedy)
+    text = diagnostic_text("%s; %s", text, refusal->remedy);
+  remark_missed(where, text);
+  if (arguments.report)
+    diagnose_note(where, diagnostic_text("streamclk: %s", text));
+}
