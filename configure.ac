@@ -61,7 +61,8 @@ AS_CASE([$SYSTEM_LIBDIR], [/usr/lib* | /lib*], [], [SYSTEM_LIBDIR=/usr/lib])
 AC_SUBST([SYSTEM_LIBDIR])
 
 dnl A GCC outside /usr (from conda, say) keeps the isl and GMP that suit it under its own prefix.
-gcc_prefix=`cd "$GCC_PLUGIN_DIR/../../../../.." 2>/dev/null && pwd`
+gcc_prefix=`$CC -print-libgcc-file-name | sed 's|/lib[[^/]]*/gcc.*||'`
+gcc_prefix=`cd "$gcc_prefix" 2>/dev/null && pwd -P`
 AC_ARG_WITH([isl], [AS_HELP_STRING([--with-isl=PREFIX], [where isl and GMP are installed])], [],
   [AS_IF([test "$gcc_prefix" != /usr && test -f "$gcc_prefix/include/isl/ctx.h"],
      [with_isl=$gcc_prefix])])
@@ -69,6 +70,8 @@ AS_CASE([$with_isl], [/*],
   [ISL_CPPFLAGS="-isystem $with_isl/include"
    ISL_LIBS="-L$with_isl/lib -Wl,-rpath,$with_isl/lib -lisl"],
   [ISL_LIBS=-lisl])
+dnl Its headers also mention MPC's types, for which the system's header will do.
+AS_IF([test "$gcc_prefix" != /usr], [ISL_CPPFLAGS="$ISL_CPPFLAGS -idirafter /usr/include"])
 AC_SUBST([ISL_CPPFLAGS])
 AC_SUBST([ISL_LIBS])
 
@@ -88,8 +91,11 @@ AC_LANG_POP([C++])
 
 dnl ---- What the runtime needs on the target.
 
+dnl A cross or conda GCC sees none of the system's libraries, so it may go without.
 AC_CHECK_HEADER([ffi.h], [FFI_LIBS=-lffi],
-  [SCLK_MISSING([libffi], [libffi-dev], [libffi-devel])], [ ])
+  [AS_IF([test "$cross_compiling" = yes || test "$gcc_prefix" != /usr],
+     [AC_MSG_WARN([$CC has no libffi, so the runtime is built without it])],
+     [SCLK_MISSING([libffi], [libffi-dev], [libffi-devel])])], [ ])
 AC_SUBST([FFI_LIBS])
 
 SCLK_STOP_IF_MISSING
