@@ -46,3 +46,18 @@ bench: all
 	  $(if $(BUILDS),--builds='$(BUILDS)') $(if $(SIZE),--size=$(SIZE)) \
 	  $(if $(ROUNDS),--rounds=$(ROUNDS)) $(if $(CONTRACT),--contract=$(CONTRACT)) \
 	  $(if $(OPTIONS),--options='$(OPTIONS)')
+
+# ---- `make check-compilers` builds and tests for each of COMPILERS, in a folder of its own.
+
+COMPILERS = $(foreach major,11 12 13 14 15 16,$(shell test -f \
+  "$$(gcc-$(major) -print-file-name=plugin 2>/dev/null)/include/gcc-plugin.h" && echo gcc-$(major)))
+
+.PHONY: check-compilers
+
+check-compilers:
+	+@for gcc in $(COMPILERS); do \
+	  folder=compilers/$$($$gcc -dumpfullversion) && echo "== $$gcc" && mkdir -p $$folder && \
+	  (cd $$folder && { test -f Makefile || '$(abs_srcdir)/configure' --quiet CC=$$gcc \
+	    CFLAGS='$(CFLAGS)' CXXFLAGS='$(CXXFLAGS)' $(if $(WERROR),--enable-werror); }) && \
+	  $(MAKE) -s -C $$folder check || exit; \
+	done

@@ -57,7 +57,7 @@ template() {
   rm -f "$filled"
 }
 
-# Escapes a path's blanks for pkg-config and CMake, and then the whole for sed.
+# Escapes a path's blanks for pkg-config, and then the whole for sed.
 escaped() {
   printf '%s\n' "$1" | sed 's/ /\\ /g; s/[\\&|]/\\&/g'
 }
@@ -92,7 +92,14 @@ files_for_every_gcc() {
   fi
 
   template streamclk.pc "$libdir/pkgconfig"
+  file 644 "$srcdir/build-aux/streamclkConfig.cmake" "$libdir/cmake/streamclk/streamclkConfig.cmake"
+  template streamclkConfigVersion.cmake "$libdir/cmake/streamclk"
+
   tree "$srcdir/doc" "${docdir%/}"
+  file 644 "$srcdir/doc/streamclk.7" "$mandir/man7/streamclk.7"
+  for licence in LICENSE COPYING runtime/LICENSE; do
+    file 644 "$srcdir/$licence" "${docdir%/}/licences/$licence"
+  done
 }
 
 another_gcc_remains() {

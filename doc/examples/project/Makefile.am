@@ -1,0 +1,3 @@
+bin_PROGRAMS = scale
+scale_CFLAGS = $(STREAMCLK_CFLAGS)
+scale_LDADD = $(STREAMCLK_LIBS)

@@ -1,0 +1,6 @@
+AC_INIT([scale], [1.0])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+PKG_CHECK_MODULES([STREAMCLK], [streamclk])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
