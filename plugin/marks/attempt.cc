@@ -102,7 +102,7 @@ static void warn_of_refusal(const attempt *a, const vec<mark *> &marks,
   bool required = false;
   for (const mark *m : marks)
     required |= m->require;
-  location_t where = refusal->location ? (location_t)refusal->location : a->nests[0]->where;
+  location_t where = outcome_refusal_place(a->nests[0]->where, refusal);
   const char *cause = diagnostic_text("the marked region is left as written: %s", refusal->cause);
   auto_diagnostic_group group;
   if (required)

@@ -71,14 +71,11 @@ static bool is_openmp(tree statement) {
   return TREE_CODE(statement) >= OACC_PARALLEL && TREE_CODE(statement) <= OACC_LOOP;
 }
 
-/* An `if` or `switch` has a scope of its own too, which starts at a keyword and not at a brace. */
+/* An `if` or `switch` has a scope of its own too, which starts where the statement does. */
 static bool is_choice_scope(tree scope) {
   tree last = expr_last(BIND_EXPR_BODY(scope));
   tree_code code = last ? TREE_CODE(last) : ERROR_MARK;
-  location_t start =
-      linemap_resolve_location(line_table, EXPR_LOCATION(scope), LRK_SPELLING_LOCATION, nullptr);
-  return (code == COND_EXPR || code == SWITCH_STMT || code == IF_STMT) && compiling_c() &&
-         get_start(start) != get_finish(start);
+  return (code == COND_EXPR || code == SWITCH_STMT) && EXPR_LOCATION(last) == EXPR_LOCATION(scope);
 }
 
 static void skip_to_code(tree_stmt_iterator *at) {

@@ -33,9 +33,13 @@ void outcome_rebuilt(location_t where, const char *summary, const char *schedule
                                        (int)length, length ? schedule : ""));
 }
 
+location_t outcome_refusal_place(location_t where, const region_refusal *refusal) {
+  location_t place = expansion_point_location_if_in_system_header((location_t)refusal->location);
+  return place > BUILTINS_LOCATION && !in_system_header_at(place) ? place : where;
+}
+
 void outcome_left(location_t where, const region_refusal *refusal) {
-  if (refusal->location)
-    where = (location_t)refusal->location;
+  where = outcome_refusal_place(where, refusal);
   const char *text = diagnostic_text("left as written: %s", refusal->cause);
   if (refusal->remedy)
     text = diagnostic_text("%s; %s", text, refusal->remedy);

@@ -19,6 +19,9 @@ bool outcome_within_limit(location_t where);
    SCHEDULE may be null. */
 void outcome_rebuilt(location_t where, const char *summary, const char *schedule);
 
+/* Where to show REFUSAL, for a region at WHERE: never in a system header, where GCC is silent. */
+location_t outcome_refusal_place(location_t where, const region_refusal *refusal);
+
 /* Gives the remark for a region at WHERE that stays as written, and a note under `report`. */
 void outcome_left(location_t where, const region_refusal *refusal);
 

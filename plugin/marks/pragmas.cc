@@ -10,6 +10,12 @@
 /* The innermost of the marks at file scope that wait for a function definition. */
 static mark *waiting;
 
+/* GCC has no event for the start of a function that is defined in its class. */
+static vec<mark *> marks_in_classes;
+
+/* Of the C++ front end. */
+extern bool at_class_scope_p() __attribute__((weak));
+
 static bool in_function_body() {
   return current_function_decl && cfun && building_stmt_list_p();
 }
@@ -23,6 +29,8 @@ static void handle_mark(mark_kind kind) {
   } else if (kind == MARK_SCOP || kind == MARK_END_SCOP) {
     diagnose_error(m->where, "'#pragma scop' and '#pragma endscop' belong inside a function",
                    "put '#pragma streamclk kernel' before a function to mark all of it");
+  } else if (!compiling_c() && at_class_scope_p()) {
+    marks_in_classes.safe_push(m);
   } else {
     m->outer = waiting;
     waiting = m;
@@ -47,19 +55,33 @@ static void on_function_start(void *function, void *) {
   waiting = nullptr;
 }
 
-/* C++ parses the body of a member function only when its class ends. */
-static void on_declaration(void *event_data, void *) {
-  tree declaration = (tree)event_data;
-  if (!waiting || TREE_CODE(declaration) == PARM_DECL)
-    return;
-  if (TREE_CODE(declaration) == FUNCTION_DECL && DECL_CONTEXT(declaration) &&
-      TYPE_P(DECL_CONTEXT(declaration)))
-    on_function_start(declaration, nullptr);
-  give_up_waiting();
+static void on_declaration(void *declaration, void *) {
+  if (TREE_CODE((tree)declaration) != PARM_DECL)
+    give_up_waiting();
+}
+
+static bool precedes(location_t a, location_t b) {
+  return linemap_compare_locations(line_table, a, b) > 0;
+}
+
+static bool is_next_member(const mark *m, tree function) {
+  location_t start = DECL_SOURCE_LOCATION(function);
+  tree owner = DECL_CONTEXT(function);
+  if (!owner || !RECORD_OR_UNION_TYPE_P(owner) || !precedes(m->where, start) ||
+      !precedes(DECL_SOURCE_LOCATION(TYPE_STUB_DECL(owner)), m->where))
+    return false;
+  for (tree member = TYPE_FIELDS(owner); member; member = DECL_CHAIN(member))
+    if (precedes(m->where, DECL_SOURCE_LOCATION(member)) &&
+        precedes(DECL_SOURCE_LOCATION(member), start))
+      return false;
+  return true;
 }
 
 static void on_function_end(void *event_data, void *) {
   tree function = (tree)event_data;
+  for (mark *m : marks_in_classes)
+    if (is_next_member(m, function))
+      extents_mark_function(m, function);
   if (lookup_attribute("streamclk_kernel", DECL_ATTRIBUTES(function)))
     extents_mark_function(mark_create(MARK_ATTRIBUTE, DECL_SOURCE_LOCATION(function)), function);
   if (marks_exist())

@@ -262,7 +262,7 @@ static ir_effect effect_of(frame *f, gcall *call) {
   if ((flags & (ECF_LOOPING_CONST_OR_PURE | ECF_NORETURN)) || gimple_call_chain(call) ||
       stmt_could_throw_p(f->source, call) || !prototype_p(gimple_call_fntype(call)) ||
       stdarg_p(gimple_call_fntype(call)) || gimple_call_builtin_p(call, BUILT_IN_MD) ||
-      gimple_call_fntype(call) != TREE_TYPE(gimple_call_fndecl(call)))
+      !types_compatible_p(gimple_call_fntype(call), TREE_TYPE(gimple_call_fndecl(call))))
     return IR_EFFECT_ANY;
   return flags & ECF_CONST ? IR_EFFECT_NONE : flags & ECF_PURE ? IR_EFFECT_READS : IR_EFFECT_ANY;
 }
