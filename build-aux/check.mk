@@ -61,3 +61,20 @@ check-compilers:
 	    CFLAGS='$(CFLAGS)' CXXFLAGS='$(CXXFLAGS)' $(if $(WERROR),--enable-werror); }) && \
 	  $(MAKE) -s -C $$folder check || exit; \
 	done
+
+# ---- Long comparisons with plain GCC. Each goes on where it stopped, until its folder under
+# results/ is removed. FIRST and COUNT choose other seeds or tests.
+
+.PHONY: campaign-nests campaign-csmith campaign-gcc
+
+campaign-nests: COUNT = 20000
+campaign-nests: CAMPAIGN_FLAGS = --min-share=90
+campaign-csmith: COUNT = 2000
+campaign-gcc: COUNT = 100000
+campaign-gcc: CAMPAIGN_FLAGS = --gcc-testsuite='$(GCC_TESTSUITE)'
+
+campaign-nests campaign-csmith campaign-gcc: campaign-%: all
+	@EMULATOR='$(EMULATOR)' python3 -B $(srcdir)/testsuite/campaigns/campaign.py $* --gcc='$(CC)' \
+	  --plugin=streamclk.so --results=results/$@ --count=$(COUNT) $(CAMPAIGN_FLAGS) \
+	  $(if $(FIRST),--first=$(FIRST)) $(if $(JOBS),--jobs=$(JOBS)) \
+	  $(if $(OPTIONS),--options='$(OPTIONS)')
