@@ -86,6 +86,7 @@
 #include "gimple-pretty-print.h"
 #include "print-tree.h"
 #include "opts.h"
+#include "file-prefix-map.h"
 #include "output.h"
 #include "timevar.h"
 #include "toplev.h"
@@ -117,6 +118,13 @@ inline location_t macro_expansion_point(const line_map_macro *expansion) {
   return expansion->get_expansion_point_location();
 #else
   return MACRO_MAP_EXPANSION_POINT_LOCATION(expansion);
+#endif
+}
+
+/* Tells the C front end that TYPE depends on a run-time size. Before GCC 13 it looks for itself. */
+inline void mark_variably_modified([[maybe_unused]] tree type) {
+#if GCC_MAJOR >= 13
+  C_TYPE_VARIABLY_MODIFIED(type) = 1;
 #endif
 }
 

@@ -9,6 +9,7 @@
 #include "plugin/marks/marks.h"
 #include "plugin/pass.h"
 #include "plugin/preprocessor.h"
+#include "plugin/streams/streams.h"
 
 /* The loader chose this build by version and target, which leaves snapshots to tell apart. GCC's
    own check also compares configure arguments, which differ within some distributions' packages. */
@@ -40,6 +41,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   help_register(plugin);
   preprocessor_register(plugin);
   front_register(plugin);
+  streams_register(plugin);
   marks_register(plugin);
   pass_register(plugin);
   return 0;

@@ -23,12 +23,24 @@ static tree outer_block(tree function) {
   return DECL_INITIAL(function);
 }
 
+void front_set_parameters(tree function, const vec<tree> &parameters) {
+  auto_vec<tree> types;
+  tree *link = &DECL_ARGUMENTS(function);
+  for (tree parameter : parameters) {
+    types.safe_push(TREE_TYPE(parameter));
+    DECL_ARG_TYPE(parameter) = TREE_TYPE(parameter);
+    DECL_CONTEXT(parameter) = function;
+    *link = parameter;
+    link = &DECL_CHAIN(parameter);
+  }
+  *link = NULL_TREE;
+  TREE_TYPE(function) = build_function_type_array(TREE_TYPE(TREE_TYPE(function)),
+                                                  (int)types.length(), types.address());
+}
+
 tree front_declare_function(location_t where, const char *name, const char *symbol, tree result,
                             const vec<tree> &parameters, bool is_public) {
-  auto_vec<tree> types;
-  for (tree parameter : parameters)
-    types.safe_push(TREE_TYPE(parameter));
-  tree type = build_function_type_array(result, (int)types.length(), types.address());
+  tree type = build_function_type_list(result, NULL_TREE);
   tree function = build_decl(where, FUNCTION_DECL, get_identifier(name), type);
   SET_DECL_ASSEMBLER_NAME(function, get_identifier(symbol));
   TREE_PUBLIC(function) = is_public;
@@ -36,14 +48,7 @@ tree front_declare_function(location_t where, const char *name, const char *symb
   DECL_ARTIFICIAL(function) = 1;
   TREE_NOTHROW(function) = 1;
   TREE_USED(function) = 1;
-
-  tree *link = &DECL_ARGUMENTS(function);
-  for (tree parameter : parameters) {
-    DECL_CONTEXT(parameter) = function;
-    *link = parameter;
-    link = &DECL_CHAIN(parameter);
-  }
-  *link = NULL_TREE;
+  front_set_parameters(function, parameters);
   return front_keep(function);
 }
 
@@ -65,13 +70,26 @@ tree front_local(tree function, const char *name, tree type) {
   return variable;
 }
 
+static tree result_of(tree function) {
+  if (!DECL_RESULT(function)) {
+    tree result = build_decl(DECL_SOURCE_LOCATION(function), RESULT_DECL, NULL_TREE,
+                             TREE_TYPE(TREE_TYPE(function)));
+    DECL_ARTIFICIAL(result) = 1;
+    DECL_IGNORED_P(result) = 1;
+    DECL_CONTEXT(result) = function;
+    DECL_RESULT(function) = result;
+  }
+  return DECL_RESULT(function);
+}
+
+tree front_return(tree function, tree value) {
+  tree result = result_of(function);
+  return build1(RETURN_EXPR, void_type_node, build2(MODIFY_EXPR, TREE_TYPE(result), result, value));
+}
+
 void front_define_function(tree function, tree body) {
   location_t where = DECL_SOURCE_LOCATION(function);
-  tree result = build_decl(where, RESULT_DECL, NULL_TREE, TREE_TYPE(TREE_TYPE(function)));
-  DECL_ARTIFICIAL(result) = 1;
-  DECL_IGNORED_P(result) = 1;
-  DECL_CONTEXT(result) = function;
-  DECL_RESULT(function) = result;
+  result_of(function);
   DECL_EXTERNAL(function) = 0;
   TREE_STATIC(function) = 1;
 

@@ -67,8 +67,14 @@ tree front_declare_function(location_t where, const char *name, const char *symb
 
 tree front_parameter(location_t where, const char *name, tree type);
 
+/* Gives FUNCTION, which nothing has called yet, other parameters. */
+void front_set_parameters(tree function, const vec<tree> &parameters);
+
 /* Returns a new local variable for FUNCTION, which is declared but not yet defined. */
 tree front_local(tree function, const char *name, tree type);
+
+/* Returns the statement with which FUNCTION returns VALUE. */
+tree front_return(tree function, tree value);
 
 /* Gives FUNCTION the GENERIC statement BODY, and hands it to GCC. */
 void front_define_function(tree function, tree body);

@@ -1,0 +1,26 @@
+/* Questions about calls of kernels and operators. */
+#include "passes/streams/call.h"
+
+stream_role stream_operand_role(const stream_call *call, int operand) {
+  if (call->kind == STREAM_KERNEL)
+    return call->kernel->parameters[operand].role;
+  if (operand > 0)
+    return STREAM_IN;
+  return call->kind == STREAM_SCATTER ? STREAM_INOUT : STREAM_OUT;
+}
+
+bool stream_role_reads(stream_role role) {
+  return role == STREAM_IN || role == STREAM_INOUT;
+}
+
+bool stream_role_writes(stream_role role) {
+  return role == STREAM_OUT || role == STREAM_INOUT || role == STREAM_MOUT;
+}
+
+bool stream_role_reduces(stream_role role) {
+  return role == STREAM_REDUCE || role == STREAM_ACCUMULATE;
+}
+
+bool stream_makes_windows(stream_call_kind kind) {
+  return kind >= STREAM_GROUP && kind <= STREAM_STENCIL_EXT;
+}

@@ -1,0 +1,331 @@
+/* Runs a kernel on whole streams, a batch of elements at a time. Streams whose rows are dense are
+   used where they lie, and the others are copied to and from a small buffer. */
+
+#include "runtime/call.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum {
+  MAX_BATCH = 1024,
+  STAGING_BYTES = 16384, /* what a batch aims to use */
+  STACK_BYTES = STAGING_BYTES + 4096
+};
+
+/* Folds a position's indices into the key of sclk_random. The golden ratio keeps keys apart. */
+static const uint64_t key_multiplier = UINT64_C(0x9E3779B97F4A7C15);
+
+/* A parameter with its argument. */
+typedef struct {
+  const sclk_parameter *parameter;
+  sclk_array *given; /* null if plain */
+  sclk_array *array; /* the stream that batches read or write, if there is one */
+  size_t slot_size;  /* the bytes of buffer that an element needs */
+  size_t flag_count; /* and the flags */
+  char *buffer;
+  unsigned char *flags;
+  target output;
+  union {
+    reducer reduction;
+    sclk_sink sink;
+  };
+} port;
+
+typedef struct {
+  const sclk_site *site;
+  const sclk_kernel_info *kernel;
+  void *const *arguments;
+  call_domain domain;
+  int port_count;
+  port *ports;
+  void **slots;
+  size_t batch;
+  void *heap;
+} call;
+
+static bool has_role(const port *p, int role) {
+  return p->parameter->role == role;
+}
+
+static bool reads(const port *p) {
+  return has_role(p, SCLK_ROLE_IN_) || has_role(p, SCLK_ROLE_INOUT_);
+}
+
+static bool writes(const port *p) {
+  return has_role(p, SCLK_ROLE_OUT_) || has_role(p, SCLK_ROLE_INOUT_);
+}
+
+static bool reduces(const port *p) {
+  return has_role(p, SCLK_ROLE_REDUCE_) || has_role(p, SCLK_ROLE_ACCUMULATE_);
+}
+
+/* ---- Outputs that the call also reads */
+
+/* Whether the input reads each element only from where the output writes that same element. */
+static bool in_place(const port *input, const sclk_array *output) {
+  const sclk_array *a = input->given;
+  int dimensions = a->rank + a->item_rank;
+  return !input->parameter->neighbour_rank && a->data == output->data &&
+         a->item_size == output->item_size &&
+         sclk_same_shape(dimensions, a->shape, output->rank + output->item_rank, output->shape) &&
+         memcmp(a->stride, output->stride, (size_t)dimensions * sizeof *a->stride) == 0;
+}
+
+static bool sees_writes(const call *c, int i, const sclk_array *output) {
+  const port *p = &c->ports[i];
+  if (has_role(p, SCLK_ROLE_PLAIN_))
+    return p->parameter->kind == 'p' && sclk_points_into(*(void **)c->arguments[i], output);
+  if (!has_role(p, SCLK_ROLE_IN_))
+    return false;
+  for (int d = 0; d < p->given->rank; d++)
+    if (p->given->edge[d].value && sclk_points_into(p->given->edge[d].value, output))
+      return true;
+  return sclk_arrays_overlap_(p->given, output) && !in_place(p, output);
+}
+
+static bool open_output(call *c, port *p) {
+  const call_domain *domain = &c->domain;
+  p->array = &p->output.array;
+  if (p->given->connector && has_role(p, SCLK_ROLE_OUT_))
+    return sclk_target_connector(c->site, &p->output, p->given, domain->rank, domain->shape,
+                                 domain->lo, domain->after);
+  bool shadowed = false;
+  for (int i = 0; i < c->port_count; i++)
+    shadowed |= sees_writes(c, i, p->given);
+  return sclk_target_array(c->site, &p->output, p->given, shadowed);
+}
+
+/* ---- Buffers */
+
+static bool row_is_dense(const sclk_array *a) {
+  sclk_array row = *a;
+  for (int d = 0; d + 1 < a->rank; d++)
+    row.shape[d] = 1;
+  return sclk_array_is_dense_(&row);
+}
+
+static bool needs_buffer(const call *c, const port *p) {
+  if (p->parameter->neighbour_rank || !row_is_dense(p->array))
+    return true;
+  for (int i = 0; i < c->port_count && has_role(p, SCLK_ROLE_IN_); i++)
+    if (writes(&c->ports[i]) && c->ports[i].array->data == p->array->data)
+      return true;
+  return false;
+}
+
+static void size_slot(const call *c, port *p) {
+  size_t elements = 0;
+  if (p->array && needs_buffer(c, p)) {
+    window box;
+    sclk_find_window(p->parameter, &box);
+    elements = box.count;
+  } else if (has_role(p, SCLK_ROLE_MOUT_)) {
+    elements = p->flag_count = p->parameter->pushes;
+  } else if (reduces(p)) {
+    elements = 1;
+    p->flag_count = !p->parameter->identity;
+  }
+  p->slot_size = elements ? elements * sclk_element_size(p->given) : 0;
+}
+
+static size_t aligned(size_t bytes) {
+  return (bytes + BUFFER_ALIGNMENT - 1) / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
+}
+
+static size_t port_bytes(const call *c, const port *p) {
+  return aligned(c->batch * p->slot_size) + aligned(c->batch * p->flag_count) +
+         (reduces(p) ? aligned(sclk_reducer_bytes(p->given)) : 0);
+}
+
+static void give_memory(call *c, int i, char *memory) {
+  port *p = &c->ports[i];
+  p->buffer = memory;
+  memory += aligned(c->batch * p->slot_size);
+  p->flags = (unsigned char *)memory;
+  memory += aligned(c->batch * p->flag_count);
+  if (reduces(p))
+    sclk_reducer_start(&p->reduction, p->parameter, p->given, &c->domain, memory);
+  c->slots[i] = p->given ? p->buffer : c->arguments[i];
+  c->slots[c->port_count + i] = p->flags;
+  if (has_role(p, SCLK_ROLE_MOUT_) && !p->flag_count)
+    c->slots[i] = &p->sink;
+}
+
+static bool find_memory(call *c, char *stack) {
+  size_t element_bytes = 0;
+  for (int i = 0; i < c->port_count; i++) {
+    size_slot(c, &c->ports[i]);
+    element_bytes += c->ports[i].slot_size + c->ports[i].flag_count;
+  }
+  c->batch =
+      element_bytes ? least(greatest(STAGING_BYTES / element_bytes, 1), MAX_BATCH) : SIZE_MAX;
+  size_t bytes = 0;
+  for (int i = 0; i < c->port_count; i++)
+    bytes += port_bytes(c, &c->ports[i]);
+  char *memory = stack;
+  if (bytes > STACK_BYTES)
+    memory = c->heap = sclk_buffer_alloc_(bytes);
+  if (!memory) {
+    sclk_fault_(c->site, SCLK_ERROR_MEMORY, "out of memory for %zu bytes in the call of '%s'",
+                bytes, c->kernel->name);
+    return false;
+  }
+  for (int i = 0; i < c->port_count; i++) {
+    give_memory(c, i, memory);
+    memory += port_bytes(c, &c->ports[i]);
+  }
+  return true;
+}
+
+/* ---- Running */
+
+static void before_batch(call *c, int i, const size_t *index, size_t count) {
+  const port *p = &c->ports[i];
+  const sclk_array *a = p->array;
+  if (!a)
+    return;
+  if (!p->slot_size)
+    c->slots[i] = sclk_element_at(a, index);
+  else if (p->parameter->neighbour_rank)
+    sclk_gather_windows(p->parameter, a, index, count, p->buffer);
+  else
+    sclk_read_elements(a, sclk_element_at(a, index), a->stride[a->rank - 1], count, p->buffer,
+                       p->slot_size);
+}
+
+static void after_batch(port *p, const size_t *index, size_t count) {
+  const sclk_array *a = p->array;
+  if (writes(p) && p->slot_size)
+    sclk_write_elements(a, sclk_element_at(a, index), a->stride[a->rank - 1], count, p->buffer,
+                        p->slot_size);
+  else if (reduces(p))
+    sclk_reducer_add(&p->reduction, index, count, p->buffer, p->flags);
+  else if (p->flag_count)
+    sclk_append_flagged(&p->sink, count * p->flag_count, p->buffer, p->flags);
+}
+
+static void run_batch(call *c, const size_t *index, size_t count) {
+  uint64_t position[1 + SCLK_MAX_RANK] = {0};
+  for (int d = 0; d < c->domain.rank; d++) {
+    position[0] = position[0] * key_multiplier + index[d];
+    position[1 + d] = index[d];
+  }
+  for (int i = 0; i < c->port_count; i++)
+    before_batch(c, i, index, count);
+  c->kernel->batch(count, c->slots, position, c->domain.rank);
+  for (int i = 0; i < c->port_count; i++)
+    after_batch(&c->ports[i], index, count);
+}
+
+static void run_rows(call *c) {
+  const call_domain *domain = &c->domain;
+  int last = domain->rank - 1;
+  size_t index[SCLK_MAX_RANK];
+  memcpy(index, domain->lo, sizeof index);
+  do {
+    for (index[last] = domain->lo[last]; index[last] < domain->hi[last];) {
+      size_t count = least(c->batch, domain->hi[last] - index[last]);
+      run_batch(c, index, count);
+      index[last] += count;
+    }
+  } while (sclk_next_index(last, index, domain->lo, domain->hi));
+}
+
+/* Whether every element of the domain may be run as part of one long row. */
+static bool is_one_row(const call *c) {
+  bool one_row = !c->kernel->needs_position;
+  for (int d = 0; d < c->domain.rank; d++)
+    one_row &= c->domain.lo[d] == 0 && c->domain.hi[d] == c->domain.shape[d];
+  for (int i = 0; i < c->port_count; i++) {
+    const port *p = &c->ports[i];
+    one_row &= !reduces(p) && !p->parameter->neighbour_rank;
+    one_row &= !p->array || sclk_array_is_dense_(p->array);
+  }
+  return one_row;
+}
+
+/* A dense array can be indexed past the end of its first row. */
+static void join_rows(call *c) {
+  int last = c->domain.rank - 1;
+  for (int d = 0; d < last; d++) {
+    c->domain.hi[last] *= c->domain.hi[d];
+    c->domain.hi[d] = 1;
+  }
+  for (int i = 0; i < c->port_count; i++)
+    if (c->ports[i].array)
+      sclk_make_dense(c->ports[i].array);
+}
+
+/* ---- The call */
+
+static bool open_ports(call *c) {
+  for (int i = 0; i < c->port_count; i++) {
+    port *p = &c->ports[i];
+    p->parameter = &c->kernel->parameters[i];
+    p->given = has_role(p, SCLK_ROLE_PLAIN_) ? NULL : c->arguments[i];
+    p->array = reads(p) ? p->given : NULL;
+    if (has_role(p, SCLK_ROLE_MOUT_))
+      p->sink.element_size = sclk_element_size(p->given);
+  }
+  for (int i = 0; i < c->port_count; i++)
+    if (writes(&c->ports[i]) && !open_output(c, &c->ports[i]))
+      return false;
+  return true;
+}
+
+static bool check_results(const call *c) {
+  for (int i = 0; i < c->port_count; i++) {
+    const port *p = &c->ports[i];
+    if (has_role(p, SCLK_ROLE_MOUT_) && p->sink.failed) {
+      sclk_fault_(c->site, SCLK_ERROR_MEMORY,
+                  "out of memory after '%s' pushed %zu elements to '%s'", c->kernel->name,
+                  p->sink.count, p->parameter->name);
+      return false;
+    }
+    if (reduces(p) && !sclk_reducer_complete(&p->reduction)) {
+      sclk_fault_(c->site, SCLK_ERROR_EMPTY,
+                  "'%s' reduces '%s' by a function, and an empty stream gives it no first element",
+                  c->kernel->name, p->parameter->name);
+      return false;
+    }
+  }
+  return true;
+}
+
+static void close_port(const call *c, port *p, bool succeeded) {
+  if (writes(p) && succeeded)
+    sclk_target_commit(&p->output);
+  else if (writes(p))
+    sclk_target_release(&p->output);
+  else if (reduces(p) && succeeded)
+    sclk_reducer_finish(&p->reduction);
+  else if (has_role(p, SCLK_ROLE_MOUT_) && succeeded)
+    sclk_connector_adopt_(c->site, p->given, p->sink.data, p->sink.count);
+  else if (has_role(p, SCLK_ROLE_MOUT_))
+    sclk_buffer_free_(p->sink.data);
+}
+
+void sclk_call_(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments) {
+  if (kernel->version > SCLK_KERNEL_VERSION_) {
+    sclk_fault_(site, SCLK_ERROR_VERSION, "'%s' needs a newer libstreamclk", kernel->name);
+    return;
+  }
+  int count = kernel->parameter_count;
+  port ports[count];
+  void *slots[2 * count];
+  alignas(BUFFER_ALIGNMENT) char stack[STACK_BYTES];
+  call c = {site, kernel, arguments, .port_count = count, .ports = ports, .slots = slots};
+  if (!sclk_find_domain(site, kernel, arguments, &c.domain))
+    return;
+  memset(ports, 0, sizeof ports);
+  bool ready = open_ports(&c) && find_memory(&c, stack);
+  if (ready && !c.domain.empty) {
+    if (is_one_row(&c))
+      join_rows(&c);
+    run_rows(&c);
+  }
+  bool succeeded = ready && check_results(&c);
+  for (int i = 0; i < count; i++)
+    close_port(&c, &ports[i], succeeded);
+  sclk_buffer_free_(c.heap);
+}

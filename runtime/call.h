@@ -1,0 +1,88 @@
+/* The state of one call of a kernel in its plain form, which works on any streams. */
+
+#ifndef STREAMCLK_RUNTIME_CALL_H
+#define STREAMCLK_RUNTIME_CALL_H
+
+#include "runtime/internal.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The elements that a call runs on: those of SHAPE from LO up to HI. */
+typedef struct {
+  int rank;
+  size_t shape[SCLK_MAX_RANK];
+  size_t lo[SCLK_MAX_RANK];
+  size_t hi[SCLK_MAX_RANK];
+  size_t after[SCLK_MAX_RANK]; /* the margin past HI, which may be wider than the shape */
+  bool empty;
+} call_domain;
+
+/* ---- Shapes: call_domain.c */
+
+/* The box round an element and its neighbours, as offsets from it. Both ends are included. */
+typedef struct {
+  ptrdiff_t lo[SCLK_MAX_RANK];
+  ptrdiff_t hi[SCLK_MAX_RANK];
+  size_t count;
+} window;
+
+void sclk_find_window(const sclk_parameter *parameter, window *box);
+
+/* Checks the arguments against each other and finds the domain. Returns false after a fault. */
+bool sclk_find_domain(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments,
+                      call_domain *domain);
+
+/* ---- Neighbours: neighbours.c */
+
+/* Fills the windows of COUNT elements of A that lie along a row from INDEX on. */
+void sclk_gather_windows(const sclk_parameter *parameter, const sclk_array *a, const size_t *index,
+                         size_t count, char *windows);
+
+/* ---- Pushes: push.c */
+
+struct sclk_sink {
+  char *data;
+  size_t element_size;
+  size_t count;
+  size_t capacity;
+  bool failed;
+};
+
+/* Appends those of COUNT elements whose flag is 1. */
+void sclk_append_flagged(sclk_sink *sink, size_t count, const char *elements,
+                         const unsigned char *flags);
+
+/* ---- Reductions: reduce.c */
+
+typedef struct {
+  const sclk_parameter *parameter;
+  const sclk_array *result;
+  const call_domain *domain;
+  size_t element_size;
+  size_t block_count;
+  size_t block[SCLK_MAX_RANK]; /* the extents of one block */
+  char *lanes;                 /* the current run's partial results; the first ends as its value */
+  char *totals;                /* one for each block */
+  bool *has_total;
+  bool has_run_value;
+  size_t run_length;
+  size_t run_done;
+} reducer;
+
+/* The memory that a reducer needs. */
+size_t sclk_reducer_bytes(const sclk_array *result);
+void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
+                        const call_domain *domain, char *memory);
+
+/* Takes the contributions of COUNT elements along a row from INDEX on. Elements must come in
+   row-major order. FLAGS is for reductions by a function. */
+void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
+                      const unsigned char *flags);
+
+/* Whether every block has a result. */
+bool sclk_reducer_complete(const reducer *r);
+void sclk_reducer_finish(const reducer *r);
+
+#pragma GCC visibility pop
+
+#endif

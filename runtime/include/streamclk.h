@@ -1,0 +1,120 @@
+/* Streams, kernels and nodes for C. The words and most of the calls below mean something only to
+   the streamclk plugin; the manual describes them. A name that ends in _ is not for programs. */
+
+#ifndef STREAMCLK_H
+#define STREAMCLK_H
+
+#ifdef __cplusplus
+#error "<streamclk.h> is for C: put streams in a C file, and call its functions from C++"
+#elif !defined __STREAMCLK__ && !defined SCLK_BUILDING_RUNTIME
+#error "<streamclk.h> needs its plugin: compile with gcc -fplugin=streamclk.so"
+#endif
+
+#include <stddef.h>
+
+/* ---- Faults */
+
+enum {
+  SCLK_ERROR_SHAPE = 1, /* ranks or extents that do not fit together */
+  SCLK_ERROR_RANGE,     /* a number given to a view or an operator is out of range */
+  SCLK_ERROR_OFFSET,    /* an offset of a scatter or gather lies outside its base */
+  SCLK_ERROR_OVERFLOW,  /* a size is too large to represent */
+  SCLK_ERROR_MEMORY,    /* there is not enough memory */
+  SCLK_ERROR_EMPTY,     /* a reduction by a function has no element to start from */
+  SCLK_ERROR_VERSION    /* the code was built by a newer release than this library */
+};
+
+typedef struct sclk_error {
+  int code;
+  const char *file;
+  int line;
+  const char *message; /* valid until the handler returns */
+} sclk_error;
+
+/* Sends the faults of all threads to HANDLER, with CONTEXT. Null restores the default, which prints
+   the fault and aborts. */
+void sclk_set_error_handler(void (*handler)(const sclk_error *, void *), void *context);
+
+/* ---- Memory for pointer parameters, aligned to 64 bytes. Null if there is not enough. */
+
+void *sclk_global_alloc(size_t bytes);
+void sclk_global_free(void *memory);
+
+/* ---- What lies past an edge, and what a scatter or a gather does */
+
+enum {
+  SCLK_HALO,
+  SCLK_PERIODIC,
+  SCLK_EDGE,
+  SCLK_MIRROR,
+  SCLK_CONSTANT
+};
+
+enum {
+  SCLK_ASSIGN = 16,
+  SCLK_ADD,
+  SCLK_MUL,
+  SCLK_MIN,
+  SCLK_MAX,
+  SCLK_FETCH,
+  SCLK_INC
+};
+
+#include <streamclk/abi.h>
+
+#ifndef SCLK_BUILDING_RUNTIME
+
+/* ---- Declaration words */
+
+#define sclk_kernel __attribute__((streamclk("kernel")))
+#define sclk_memstream __attribute__((streamclk("memstream")))
+#define sclk_stream __attribute__((streamclk("stream")))
+#define sclk_out __attribute__((streamclk("out")))
+#define sclk_inout __attribute__((streamclk("inout")))
+#define sclk_mout __attribute__((streamclk("mout")))
+#define sclk_reduce __attribute__((streamclk("reduce")))
+#define sclk_accumulate(op) __attribute__((streamclk("accumulate", #op)))
+#define SCLK_ANY sclk_any_()
+
+/* ---- Calls that the plugin carries out. It checks their arguments itself. */
+
+#define SCLK_INTRINSIC_(result, name) __attribute__((streamclk("intrinsic"))) result name(int, ...)
+
+SCLK_INTRINSIC_(int, sclk_any_);
+SCLK_INTRINSIC_(void *, sclk_alloc);
+SCLK_INTRINSIC_(void, sclk_reshape);
+SCLK_INTRINSIC_(size_t, sclk_dim);
+SCLK_INTRINSIC_(size_t, sclk_inner_dim_);
+SCLK_INTRINSIC_(size_t, sclk_count);
+
+SCLK_INTRINSIC_(void *, sclk_view);
+SCLK_INTRINSIC_(void *, sclk_strided);
+SCLK_INTRINSIC_(void *, sclk_slice);
+SCLK_INTRINSIC_(void *, sclk_soa);
+SCLK_INTRINSIC_(void *, sclk_bounded);
+
+SCLK_INTRINSIC_(size_t, sclk_index);
+SCLK_INTRINSIC_(void *, sclk_at);
+SCLK_INTRINSIC_(double, sclk_random);
+SCLK_INTRINSIC_(void, sclk_push);
+
+SCLK_INTRINSIC_(void, sclk_copy);
+SCLK_INTRINSIC_(void, sclk_domain);
+SCLK_INTRINSIC_(void, sclk_group);
+SCLK_INTRINSIC_(void, sclk_stencil);
+SCLK_INTRINSIC_(void, sclk_group_ext);
+SCLK_INTRINSIC_(void, sclk_stencil_ext);
+SCLK_INTRINSIC_(void, sclk_flatten);
+SCLK_INTRINSIC_(void, sclk_take_skip);
+SCLK_INTRINSIC_(void, sclk_replicate);
+SCLK_INTRINSIC_(void, sclk_repeat);
+SCLK_INTRINSIC_(void, sclk_cat);
+SCLK_INTRINSIC_(void, sclk_interleave);
+SCLK_INTRINSIC_(void, sclk_scatter);
+SCLK_INTRINSIC_(void, sclk_gather);
+
+#include <streamclk/inline.h>
+
+#endif
+
+#endif

@@ -1,0 +1,40 @@
+/* Removes the spelling that <streamclk/brook.h> added, which may then be included again. */
+
+#ifdef STREAMCLK_BROOK_H
+#undef STREAMCLK_BROOK_H
+#undef kernel
+#undef stream
+#undef memstream
+#undef out
+#undef mout
+#undef reduce
+#undef push
+#undef alloc_memstream
+#undef reshape
+#undef dim
+#undef streamDomain
+#undef streamGroup
+#undef streamStencil
+#undef streamGroupExt
+#undef streamStencilExt
+#undef streamFlatten
+#undef streamStride
+#undef streamReplicate
+#undef streamRepeat
+#undef streamCat
+#undef streamMerge
+#undef streamScatterOp
+#undef streamGatherOp
+#undef StreamCat
+#undef StreamMerge
+#undef StreamScatterOp
+#undef StreamGatherOp
+#undef streamGlobalAlloc
+#undef streamGlobalFree
+#undef STREAM_BOUNDS_HALO
+#undef STREAM_BOUNDS_PERIODIC
+#undef STREAM_BOUNDS_CLAMP
+#undef STREAM_GROUP_HALO
+#undef STREAM_GROUP_PERIODIC
+#undef STREAM_GROUP_CLAMP
+#endif
