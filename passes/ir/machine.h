@@ -12,6 +12,8 @@ struct ir_isa {
   /* The narrowest lanes that masked loads and stores work on; 0 if there are none. */
   int masked_lane_bits;
   const void *host; /* the plugin's own notes on it; null for the command's own target */
+  /* The narrowest lanes that it can shuffle in any way in a few steps; 0 for all. */
+  int shuffled_lane_bits;
 };
 
 enum {

@@ -149,7 +149,7 @@ static tree evaluate_behind_branch(emitter *out, ir_expr *e) {
 }
 
 tree evaluate(emitter *out, ir_expr *e) {
-  if (!e->guard || (e->op == IR_LOAD && e->access.always_readable))
+  if (!e->guard || (e->op == IR_LOAD && e->access.always_readable && !flag_sanitize))
     return evaluate_unguarded(out, e);
   if (e->guard->type.lanes == 1)
     return evaluate_behind_branch(out, e);

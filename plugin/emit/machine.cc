@@ -12,7 +12,7 @@ struct optional_unit {
   const char *features[5]; /* for __builtin_cpu_supports, up to a null */
 };
 
-static const ir_isa no_vectors = {"scalar", 0, 0, 0, nullptr};
+static const ir_isa no_vectors = {"scalar", 0, 0, 0, nullptr, 0};
 
 #ifdef TARGET_AVX2
 
@@ -24,8 +24,8 @@ static const optional_unit optional_avx512 = {
     {"avx512f", "avx512vl", "avx512bw", "avx512dq"}};
 static const optional_unit optional_avx2 = {ISA_UNIT_AVX2, "avx2", {"avx2"}};
 
-static const ir_isa wider_units[] = {{"AVX-512", 64, 32, 8, &optional_avx512},
-                                     {"AVX2", 32, 16, 32, &optional_avx2}};
+static const ir_isa wider_units[] = {{"AVX-512", 64, 32, 8, &optional_avx512, 0},
+                                     {"AVX2", 32, 16, 32, &optional_avx2, 0}};
 
 static bool has_all(tree parent, HOST_WIDE_INT features) {
   tree node = parent ? DECL_FUNCTION_SPECIFIC_TARGET(parent) : NULL_TREE;
@@ -34,9 +34,9 @@ static bool has_all(tree parent, HOST_WIDE_INT features) {
 }
 
 static const ir_isa *own_unit(tree parent) {
-  static const ir_isa avx512 = {"AVX-512", 64, 32, 8, nullptr};
-  static const ir_isa avx2 = {"AVX2", 32, 16, 32, nullptr};
-  static const ir_isa sse2 = {"SSE2", 16, 16, 0, nullptr};
+  static const ir_isa avx512 = {"AVX-512", 64, 32, 8, nullptr, 0};
+  static const ir_isa avx2 = {"AVX2", 32, 16, 32, nullptr, 0};
+  static const ir_isa sse2 = {"SSE2", 16, 16, 0, nullptr, 32};
   /* With the x87 unit, scalars and vectors would round differently. */
   if (!TARGET_64BIT || !TARGET_SSE_MATH || !has_all(parent, OPTION_MASK_ISA_SSE2))
     return &no_vectors;
@@ -64,9 +64,9 @@ static const bool is_x86 = false;
 
 static const ir_isa *own_unit(tree) {
 #ifdef GCC_AARCH64_H
-  static const ir_isa unit = {"NEON", 16, 32, 0, nullptr};
+  static const ir_isa unit = {"NEON", 16, 32, 0, nullptr, 0};
 #else
-  static const ir_isa unit = {"128-bit SIMD", 16, 16, 0, nullptr};
+  static const ir_isa unit = {"128-bit SIMD", 16, 16, 0, nullptr, 0};
 #endif
   tree vector = build_vector_type(double_type_node, 2);
   if (!VECTOR_MODE_P(TYPE_MODE(vector)) || !target_supports_op_p(vector, MULT_EXPR))

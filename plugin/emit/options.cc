@@ -62,6 +62,8 @@ static void leave_loops_alone(gcc_options *options) {
   options->x_flag_tree_parallelize_loops = 1;
   /* Each copy for a vector unit must group its sums as the others do. */
   options->x_flag_associative_math = 0;
+  /* Vectors of integers are divided as doubles, which must be exact. */
+  options->x_flag_reciprocal_math = 0;
   options->x_flag_trapv = 0;
   /* Some tunings break up chains of fused multiply-adds, which a register tile interleaves. */
   options->x_param_avoid_fma_max_bits = 0;

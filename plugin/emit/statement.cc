@@ -39,7 +39,7 @@ static void put_variable_assignment(emitter *out, ir_var *var, tree value) {
 
 static void put_reduction_step(emitter *out, const ir_stmt *step) {
   ir_expr *old = ir_use(out->ir, step->var);
-  ir_expr *next = ir_binary(out->ir, step->reduce_op, step->value, old);
+  ir_expr *next = ir_binary(out->ir, step->reduce_op, old, step->value);
   if (step->guard)
     next = ir_select(out->ir, step->guard, next, old);
   put_variable_assignment(out, step->var, value_of(out, next));

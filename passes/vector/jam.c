@@ -1,0 +1,116 @@
+/* Unroll and jam. The copies share each inner loop whose bounds are the same for all of them, and
+   each such branch that holds a loop. Between those, one copy's statements follow another's. That
+   order lies between lockstep and the plain one, so it is as legal as they are. */
+#include "passes/vector/stages.h"
+
+enum {
+  /* From this many copies on, half as many get a turn at what is left over. */
+  COPIES_WORTH_HALVING = 4
+};
+
+typedef struct {
+  vectoriser *v;
+  variance lanes;
+  int count;
+  ir_rewriter *copies;
+} jammer;
+
+static bool holds_loops(ir_context *ir, const ir_stmt *branch) {
+  return facts_of_block(ir, &branch->body).has_loops ||
+         facts_of_block(ir, &branch->otherwise).has_loops;
+}
+
+static bool is_shared(jammer *j, const ir_stmt *statement) {
+  ir_context *ir = j->v->ir;
+  if (statement->kind == IR_FOR)
+    return !varies(&j->lanes, ir_use(ir, statement->var));
+  return statement->kind == IR_IF && !varies(&j->lanes, statement->value) &&
+         holds_loops(ir, statement);
+}
+
+static void put_copies(jammer *j, const ir_builder *at, const ir_block *run) {
+  for (int copy = 0; copy < j->count; copy++)
+    put_all(at, ir_rewrite_block(&j->copies[copy], run));
+}
+
+static ir_block jam_block(jammer *j, const ir_block *block) {
+  ir_block result = {0};
+  ir_builder at = {j->v->ir, &result, 0};
+  ir_block run = {0};
+  list_each (statement, *block) {
+    if (!is_shared(j, *statement)) {
+      list_push(j->v->memory, run, *statement);
+      continue;
+    }
+    put_copies(j, &at, &run);
+    run.count = 0;
+    ir_stmt *shared = put_rewritten(&at, &j->copies[0], *statement);
+    shared->body = jam_block(j, &(*statement)->body);
+    shared->otherwise = jam_block(j, &(*statement)->otherwise);
+  }
+  put_copies(j, &at, &run);
+  return result;
+}
+
+static ir_rewriter copy_of_iteration(ir_context *ir, const ir_stmt *loop, const block_facts *facts,
+                                     int copy) {
+  ir_rewriter rewriter = ir_rewriter_create(ir);
+  ir_rewriter_bind(&rewriter, loop->var, ir_offset(ir, ir_use(ir, loop->var), copy * loop->step));
+  list_each (each, facts->privates) {
+    ir_var *own = ir_new_var(ir, (*each)->name, (*each)->type);
+    own->storage_bytes = (*each)->storage_bytes;
+    ir_rewriter_bind(&rewriter, *each, ir_use(ir, own));
+  }
+  return rewriter;
+}
+
+static ir_block jammed_body(vectoriser *v, const ir_stmt *loop, const block_facts *facts,
+                            int count) {
+  jammer j = {v, variance_of(v->ir, loop->var, &loop->body), count,
+              arena_array(v->memory, ir_rewriter, count)};
+  for (int copy = 0; copy < count; copy++)
+    j.copies[copy] = copy_of_iteration(v->ir, loop, facts, copy);
+  return jam_block(&j, &loop->body);
+}
+
+/* Jamming would change the order in which floats reach a result that the copies share. */
+static bool shares_float_reduction(ir_context *ir, const ir_stmt *loop, const block_facts *facts) {
+  ir_block all = ir_all_stmts(ir, &loop->body);
+  list_each (statement, all)
+    if ((*statement)->kind == IR_REDUCE && !facts_is_private(facts, (*statement)->var) &&
+        !ir_is_integer((*statement)->var->type))
+      return true;
+  return false;
+}
+
+void jam_copies(vectoriser *v, const ir_builder *at, ir_stmt *loop) {
+  ir_context *ir = v->ir;
+  int copies = loop->plan.copies;
+  if (loop->plan.vector || copies <= 1) {
+    ir_append(at, loop);
+    return;
+  }
+  loop->plan.copies = 0;
+  block_facts facts = facts_of_loop(ir, loop);
+  if (facts.leaves || shares_float_reduction(ir, loop, &facts)) {
+    ir_append(at, loop);
+    return;
+  }
+
+  int64_t span;
+  bool fixed = linear_distance(&v->linear, loop->lower, loop->upper, &span) &&
+               facts_is_invariant(&facts, loop->lower);
+  ir_expr *from = fixed ? loop->lower : put_named(at, "from", loop->lower);
+  ir_expr *to = fixed ? ir_offset(ir, from, span > 0 ? span : 0)
+                      : put_named(at, "to", ir_max(ir, from, loop->upper));
+  int half = copies >= COPIES_WORTH_HALVING && facts.has_loops ? copies / 2 : 1;
+  for (int count = copies; count > 1; count = count > half ? half : 1) {
+    ir_expr *end = put_end_of_groups(v, at, from, to, count * loop->step);
+    if (end != from)
+      put_loop(at, loop->var, from, end, count * loop->step)->body =
+          jammed_body(v, loop, &facts, count);
+    from = end;
+  }
+  if (!linear_distance(&v->linear, from, to, &span) || span > 0)
+    put_loop(at, loop->var, from, to, loop->step)->body = loop->body;
+}

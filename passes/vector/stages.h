@@ -1,0 +1,89 @@
+/* The stages of the vectoriser, and what they share. None changes a statement that it is given. */
+#ifndef PASSES_VECTOR_STAGES_H
+#define PASSES_VECTOR_STAGES_H
+
+#include "passes/ir/build.h"
+#include "passes/vector/facts.h"
+#include "passes/vector/linear.h"
+#include "passes/vector/vector.h"
+
+typedef struct {
+  ir_context *ir;
+  arena *memory;
+  const ir_machine *machine;
+  const ir_isa *isa;
+  linear_cache linear;
+  int own_alias_class; /* for storage of our own making */
+  vector_outcome outcome;
+} vectoriser;
+
+/* Appends what takes the place of a loop, whose body has had the same treatment. */
+typedef void loop_stage(vectoriser *v, const ir_builder *at, ir_stmt *loop);
+
+/* A copy of the block with the stage applied to each IR_FOR, innermost first. */
+ir_block apply_to_loops(vectoriser *v, const ir_block *block, loop_stage *stage);
+
+/* Appends a copy of a statement without its blocks. */
+ir_stmt *put_copy(const ir_builder *at, const ir_stmt *statement);
+/* The same, with its expressions rewritten and its variable renamed. */
+ir_stmt *put_rewritten(const ir_builder *at, ir_rewriter *rewriter, const ir_stmt *statement);
+void put_all(const ir_builder *at, ir_block block);
+
+/* `e` if it is a constant or a variable, else a new variable that holds it. */
+ir_expr *put_named(const ir_builder *at, const char *name, ir_expr *e);
+
+ir_stmt *put_loop(const ir_builder *at, ir_var *counter, ir_expr *lower, ir_expr *upper,
+                  int64_t step);
+
+/* Where whole groups of `size` end, counting from `from` up to `to`, which is no less. */
+ir_expr *put_end_of_groups(vectoriser *v, const ir_builder *at, ir_expr *from, ir_expr *to,
+                           int64_t size);
+
+/* A builder for what runs only if `condition` holds; with no branch if it always does. */
+ir_builder put_when(const ir_builder *at, ir_expr *condition);
+
+/* promote.c: keeps exclusive locations in variables through a loop. */
+void promote_locations(vectoriser *v, const ir_builder *at, ir_stmt *loop);
+
+/* unroll.c: unrolls short loops with constant bounds. */
+void unroll_short_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);
+
+/* unroll.c: in the body of a vector loop, unrolls inner loops that walk along what is scattered
+   across the lanes, so that each lane's neighbours can be loaded together. */
+ir_block unroll_along_rows(vectoriser *v, ir_var *counter, const ir_block *body);
+
+/* jam.c: carries out the copies of a loop that is no vector loop. */
+void jam_copies(vectoriser *v, const ir_builder *at, ir_stmt *loop);
+
+/* narrow.c: the same block, with integer arithmetic in 8 or 16 bits where that is exact. */
+ir_block narrow_arithmetic(vectoriser *v, ir_var *counter, const ir_block *body);
+bool has_narrow_data(vectoriser *v, const ir_block *body);
+
+/* edges.c: the part of a loop where its clamps, wraps and tests of the counter all go one way. */
+typedef struct {
+  ir_block body;
+  /* These can be evaluated before the loop. The bounds may lie outside its own, or be null. */
+  ir_expr *start;
+  ir_expr *end;
+  ir_expr *exists;
+  /* The body divides the counter, plus `phase`, by numbers that go into this one. */
+  int64_t period;
+  ir_expr *phase;
+} loop_interior;
+
+/* Returns false if the body would be the same. */
+bool find_interior(vectoriser *v, const ir_stmt *loop, loop_interior *interior);
+
+/* loop.c: carries out the plan of a vector loop, with vectors of any length. */
+void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);
+
+/* split.c: splits each vector that is longer than the machine's. */
+ir_block split_long_vectors(vectoriser *v, const ir_block *block);
+
+/* cost.c: roughly the instructions that a run of the block takes. */
+int64_t block_cost(const vectoriser *v, const ir_block *block);
+
+/* cost.c: roughly the instructions that it is made of. */
+int64_t block_size(const vectoriser *v, const ir_block *block);
+
+#endif
