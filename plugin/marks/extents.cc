@@ -47,7 +47,8 @@ void extents_mark_function(mark *m, tree function) {
 
 void report_nothing_to_mark(const mark *m) {
   diagnose_error(m->where, "this pragma has nothing to mark",
-                 "put it just before a loop, a block in braces or a function definition");
+                 "put it just before a loop, a block in braces or a function definition; GCC 11 "
+                 "also needs braces round a body that starts with a pragma");
 }
 
 /* ---- What may follow a pragma */

@@ -60,6 +60,7 @@ static tree put_call(gimple_seq *code, const splice_plan *s, vec<tree> *outputs)
   gcall *call = gimple_build_call_vec(s->function, arguments);
   tree verdict = make_ssa_name(TREE_TYPE(TREE_TYPE(s->function)));
   gimple_call_set_lhs(call, verdict);
+  call->no_warning = true; /* It passes values that the original may never read. */
   gimple_seq_add_stmt(code, call);
   return verdict;
 }

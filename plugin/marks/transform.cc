@@ -181,7 +181,8 @@ static bool is_live(cgraph_node *node) {
 
 static bool is_candidate(cgraph_node *node) {
   function *fn = DECL_STRUCT_FUNCTION(node->decl);
-  return fn && fn->cfg && gimple_in_ssa_p(fn) && outcome_wanted_in(node->decl) && is_live(node);
+  return fn && fn->cfg && gimple_in_ssa_p(fn) && !node->offloadable &&
+         outcome_wanted_in(node->decl) && is_live(node);
 }
 
 void marks_transform_file() {

@@ -147,6 +147,8 @@ void place_locals(frame *f, bool whole_function) {
     tree declaration = (*each)->declaration;
     if (table_get(&f->locals, declaration))
       continue;
+    location_t here = (location_t)f->at.location;
+    locate(f, DECL_SOURCE_LOCATION(declaration));
     bool fits = int_size_in_bytes(TREE_TYPE(declaration)) <= max_storage_bytes;
     flow_node *scope = fits ? scope_of(&f->graph, *each) : nullptr;
     if (scope && !outside_is_known) {
@@ -160,6 +162,7 @@ void place_locals(frame *f, bool whole_function) {
                 new_storage(f, name_of(f->shared->memory, declaration), TREE_TYPE(declaration)));
     if (ir_expr *storage = (ir_expr *)table_get(&f->locals, declaration))
       region_note(f->shared, declaration, storage);
+    f->at.location = here;
   }
 }
 

@@ -20,6 +20,7 @@ void refuse_errno(frame *f) {
 }
 
 void refuse_size(frame *f) {
+  f->at.location = UNKNOWN_LOCATION;
   refuse(f, "the region has more than 20000 statements or 4000 basic blocks",
          "mark smaller parts of it");
 }
@@ -82,6 +83,9 @@ void refuse_call(frame *f, gcall *call) {
            gimple_call_builtin_p(call, BUILT_IN_STACK_RESTORE))
     refuse(f, "an array of run-time size is made inside the loops",
            "declare it before the loops, or give it a constant size");
+  else if ((gimple_call_flags(call) & (ECF_CONST | ECF_PURE)) &&
+           stmt_could_throw_p(f->source, call))
+    refuse_exception(f);
   else if (gimple_call_noreturn_p(call))
     refuse(f, arena_format(f->shared->memory, "the call of '%s' ends the loops early", name),
            "make the check before or after the loops");

@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--first", type=int, default=0, help="the first seed, or test's position")
     parser.add_argument("--count", type=int, default=100, help="of nests, programs or tests")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--min-share", type=int, default=0, help="of affine nests to run rebuilt, %%")
+    parser.add_argument("--min-share", type=int, default=0, help="%% of affine nests to rebuild")
     parser.add_argument("--csmith-headers", type=Path, default=Path("/usr/include/csmith"))
     parser.add_argument("--gcc-testsuite", type=Path, help="gcc/testsuite in GCC's source")
     arguments = parser.parse_args()

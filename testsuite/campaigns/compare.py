@@ -23,7 +23,7 @@ class Tools:
     options: list[str]  # more, for the builds with the plugin
 
     def plugin_options(self, *arguments: str) -> list[str]:
-        named = [f"-fplugin-arg-streamclk-{argument}" for argument in ("force", "trace", *arguments)]
+        named = [f"-fplugin-arg-streamclk-{name}" for name in ("force", "trace", *arguments)]
         return [f"-fplugin={self.plugin}", *named, "-fchecking=2", *self.options]
 
 

@@ -75,7 +75,7 @@ class Expressions:
         return self.random.choice(self.scalars)
 
     def function_of(self, a: str, b: str) -> str:
-        """Nothing here is larger than twice its larger operand, so narrow values cannot overflow."""
+        """No result is more than twice the larger operand, so narrow values cannot overflow."""
         family, f = self.element.family, self.element.suffix
         forms = [f"({self.condition()} ? {a} : {b})", f"-({a})", f"blend({a}, {b})"]
         if family == "complex":
@@ -84,7 +84,7 @@ class Expressions:
             forms += [f"MIN({a}, {b})", f"MAX({a}, {b})"]
         if family == "real":
             forms += [f"__builtin_{name}{f}({a})" for name in ("fabs", "sqrt", "floor", "sin")]
-            forms += [f"({a}) / ({b} + 3)", f"__builtin_copysign{f}(1, {self.condition()} ? 1 : -1)"]
+            forms += [f"({a}) / ({b} + 3)", f"__builtin_copysign{f}({a}, alpha)"]
         elif family != "complex":
             forms += [f"(({a}) {op} ({b}))" for op in "&|^"]
             forms += [f"(({a}) >> 2)", f"({a}) / 3", f"({a}) % 7", f"({a} < {b})"]

@@ -13,7 +13,7 @@ SIGNED_COUNTERS = ["int"] * 8 + ["long", "long", "short", "global"]
 UNSIGNED_COUNTERS = ["size_t", "size_t", "unsigned", "unsigned char"]
 
 HELPERS = """\
-static inline T *cell(T *array, long ld, long row, long column) { return array + row * ld + column; }
+static inline T *cell(T *array, long ld, long y, long x) { return array + y * ld + x; }
 static T blend(T a, T b) { return (a + b) / 2; }
 """
 CLAMP = "static inline T clamp(long v) { return (T)(v < 0 ? 0 : v > 100 ? 100 : v); }\n"
@@ -245,7 +245,8 @@ class Writer:
             swap = f"T *spare = {old.name}; {old.name} = {new.name}; {new.name} = spare;"
             lines = [*sweep(old, new), swap]
         elif style == "parity":
-            self.before.append("T (*both)[extent][extent] = new_array(2 * extent * extent, sizeof(T));")
+            room = "new_array(2 * extent * extent, sizeof(T))"
+            self.before.append(f"T (*both)[extent][extent] = {room};")
             lines = sweep(Array("both[t % 2]", 2, "vla"), Array("both[(t + 1) % 2]", 2, "vla"))
         else:
             lines = sweep(old, new) + sweep(new, old)

@@ -55,7 +55,7 @@ def nest_options(tools: Tools, batch: int) -> list[str]:
 
 
 def count_nests(nests: list[Nest], messages: str, trace: str) -> dict[str, int]:
-    refused = [int(line) for line in re.findall(r":(\d+):\d+: note: the region is marked", messages)]
+    refused = [int(n) for n in re.findall(r":(\d+):\d+: note: the region is marked", messages)]
     counts: Counter[str] = Counter(nests=len(nests))
     for nest in nests:
         regions = [region for region in traced_regions(trace) if region[0] in nest.lines]
