@@ -103,7 +103,7 @@ static int choose_lanes(shaper *s, int lane_bits) {
 }
 
 /* Tries the body out on one vector, whole and masked. Leaves it scalar if that is cheaper. */
-static void try_vectors(shaper *s, body_form *form, int lanes) {
+static void try_vectors(shaper *s, body_form *form, int lanes, int64_t scalar_cost) {
   vectoriser *v = s->v;
   ir_block unused = {0};
   reductions_put_start(&s->reductions, &(ir_builder){s->ir, &unused, 0}, lanes);
@@ -112,7 +112,6 @@ static void try_vectors(shaper *s, body_form *form, int lanes) {
   if (lanes < 2 || !widen_body(s, form, lanes, NULL, &l, &whole))
     return;
   int64_t cost = block_cost(v, &whole) + 1;
-  int64_t scalar_cost = block_cost(v, &form->scalar) + 1;
   if (cost > lanes * scalar_cost)
     return;
   int64_t size = block_size(v, &whole);
@@ -136,6 +135,7 @@ static body_form form_of(shaper *s, const ir_block *body, int64_t period, ir_exp
   body_form form = {.scalar = *body, .period = period, .phase = phase, .copies = 1};
   form.cost = (block_cost(v, body) + 1) * v->isa->vector_bytes;
   ir_block prepared = unroll_along_rows(v, counter, body);
+  int64_t scalar_cost = block_cost(v, &prepared) + 1;
   form.lane_bits = widest_lane_bits(v, counter, &prepared);
   if (has_narrow_data(v, &prepared)) {
     ir_block narrow = narrow_arithmetic(v, counter, &prepared);
@@ -146,7 +146,7 @@ static body_form form_of(shaper *s, const ir_block *body, int64_t period, ir_exp
     }
   }
   if (predicate_body(v, counter, &prepared, &form.predicated))
-    try_vectors(s, &form, choose_lanes(s, form.lane_bits));
+    try_vectors(s, &form, choose_lanes(s, form.lane_bits), scalar_cost);
   return form;
 }
 
