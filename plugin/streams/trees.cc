@@ -45,8 +45,9 @@ int array_rank(tree type) {
   return TREE_CODE(type) == ARRAY_TYPE ? 1 + array_rank(TREE_TYPE(type)) : 0;
 }
 
+/* Newer GCCs give variable-length array types a typedef of their own, which has no name. */
 int typedef_rank(tree type) {
-  while (TREE_CODE(type) == ARRAY_TYPE && !TYPE_NAME(type))
+  while (TREE_CODE(type) == ARRAY_TYPE && !TYPE_IDENTIFIER(type))
     type = TREE_TYPE(type);
   return array_rank(type);
 }
