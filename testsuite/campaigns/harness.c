@@ -1,19 +1,27 @@
-/* Runs each generated nest on many sizes and layouts, and prints a hash of all that it wrote.
-   With the argument "ordinary" no size is tiny and nothing overlaps; without it, all can happen. */
+/* Runs each generated nest, in the way that its one argument names.
+     ordinary  No size is tiny and nothing overlaps. Prints a hash of all that each nest wrote.
+     odd       The same, with tiny sizes, overlaps and short rows.
+     fenced    Prints how far each nest reaches towards each end of each array, which it finds by
+               moving an inaccessible page in. */
 
 #include "testsuite/campaigns/harness.h"
 #include "testsuite/lib/bits.h"
 
 #include <math.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
   MAX_AREAS = 32,
   SLACK = 40, /* items by which an array may be shifted */
   ORDINARY_RUNS = 3,
-  ODD_RUNS = 14
+  ODD_RUNS = 14,
+  FENCED_SIZE = 24,
+  FENCED_BYTES = 1 << 22 /* on each side of the fence */
 };
 
 struct area {
@@ -32,7 +40,17 @@ static struct {
   uint64_t hash;
   struct area areas[MAX_AREAS];
   int area_count;
+  int array_count;
 } run;
+
+static struct {
+  int array;       /* which of the run's arrays has it, from 1; or 0 */
+  bool from_end;   /* whether the accessible bytes are the array's last, or its first */
+  size_t room;     /* how many they are */
+  size_t bytes;    /* of the array, once it has been made */
+  char *boundary;  /* between two parts of a mapping */
+  sigjmp_buf back; /* from a fault */
+} fence;
 
 static int below(int bound) {
   return (int)(next_random(&run.random) % (unsigned)bound);
@@ -81,7 +99,19 @@ static char *new_area(size_t bytes, size_t item_size, bool is_result) {
   return start;
 }
 
+static void *new_fenced_array(size_t bytes) {
+  fence.bytes = bytes;
+  size_t room = MIN(fence.room, bytes);
+  char *array = fence.boundary - (fence.from_end ? bytes - room : room);
+  fill(array, bytes);
+  mprotect(fence.from_end ? fence.boundary - FENCED_BYTES : fence.boundary, FENCED_BYTES,
+           PROT_NONE);
+  return array;
+}
+
 void *new_array(size_t count, size_t size) {
+  if (++run.array_count == fence.array)
+    return new_fenced_array(count * size);
   size_t shift = (size_t)below(below(2) ? 3 : SLACK) * size;
   size_t bytes = (count + SLACK) * size;
   for (int i = 0; run.overlaps && i < run.area_count; i++)
@@ -122,42 +152,122 @@ void hide(void *object) {
   (void)object;
 }
 
-static int choose_size(const struct nest *nest, bool ordinary, int round) {
-  if (round == 0)
-    return nest->max_size - below(nest->max_size / 3);
-  int bound = MIN(nest->max_size, 40);
-  return ordinary ? 5 + below(bound - 4) : below(below(2) ? 4 : bound);
-}
-
-static void run_once(const struct nest *nest, bool ordinary, int round) {
+static void choose_sizes(int least, int bound) {
   struct sizes *sizes = &run.sizes;
-  sizes->n = choose_size(nest, ordinary, round);
-  sizes->m = choose_size(nest, ordinary, round);
-  sizes->k = choose_size(nest, ordinary, round);
+  sizes->n = least + below(bound - least);
+  sizes->m = least + below(bound - least);
+  sizes->k = least + below(bound - least);
   sizes->extent = 2 * MAX(sizes->n, MAX(sizes->m, sizes->k)) + 12;
   sizes->ld = sizes->extent;
-  run.overlaps = !ordinary && round % 3 == 1;
-  if (!ordinary && round % 3 == 2)
-    sizes->ld = below(2) ? below(sizes->extent) : sizes->m + below(3);
-  nest->run(sizes);
+  sizes->step = 1 + below(3);
+  sizes->origin = below(20) - 10;
+}
+
+static void release_areas(bool keep) {
   for (; run.area_count > 0; run.area_count--) {
     const struct area *area = &run.areas[run.area_count - 1];
-    if (area->is_result)
+    if (keep && area->is_result)
       keep_value(area->start, area->bytes);
     if (area->is_allocated)
       free(area->start);
   }
+  run.array_count = 0;
+}
+
+static void run_ordinary(const struct nest *nest) {
+  for (int round = 0; round < ORDINARY_RUNS; round++) {
+    if (round == 0)
+      choose_sizes(nest->max_size * 2 / 3, nest->max_size + 1);
+    else
+      choose_sizes(5, MIN(nest->max_size, 40));
+    nest->run(&run.sizes);
+    release_areas(true);
+  }
+  printf(" %llu", (unsigned long long)run.hash);
+}
+
+static void run_odd(const struct nest *nest) {
+  struct sizes *sizes = &run.sizes;
+  for (int round = 0; round < ODD_RUNS; round++) {
+    choose_sizes(0, below(2) ? 4 : MIN(nest->max_size, 40));
+    if (below(4) == 0)
+      *(below(2) ? &sizes->n : &sizes->m) = below(2);
+    run.overlaps = round % 3 == 0;
+    if (round % 3 == 1)
+      sizes->ld = below(2) ? below(sizes->extent) : sizes->m + below(3);
+    if (below(2))
+      sizes->origin = below(2) ? INT32_MAX - sizes->extent / 2 : INT32_MIN + 1;
+    nest->run(sizes);
+    release_areas(true);
+  }
+  printf(" %llu", (unsigned long long)run.hash);
+}
+
+static void on_fault(int signal_number) {
+  siglongjmp(fence.back, signal_number);
+}
+
+static bool stays_within(const struct nest *nest, size_t room) {
+  uint64_t random = run.random;
+  fence.room = room;
+  bool faulted = sigsetjmp(fence.back, 1) != 0;
+  if (!faulted)
+    nest->run(&run.sizes);
+  mprotect(fence.boundary - FENCED_BYTES, 2 * (size_t)FENCED_BYTES, PROT_READ | PROT_WRITE);
+  release_areas(false);
+  run.random = random;
+  return !faulted;
+}
+
+/* Prints the least room that the nest needs, in steps that keep the array aligned. Returns false if
+   it has no such array. */
+static bool measure_reach(const struct nest *nest) {
+  size_t step = run.scalars == FLOATS || run.scalars == INTS ? 4 : 8;
+  fence.bytes = 0;
+  if (!stays_within(nest, SIZE_MAX))
+    abort();
+  size_t low = 0;
+  size_t high = fence.bytes % step == 0 ? fence.bytes / step : 0;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (stays_within(nest, middle * step))
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  printf(" %zu", low * step);
+  return fence.bytes > 0;
+}
+
+static void run_fenced(const struct nest *nest) {
+  char *mapping = mmap(NULL, 2 * (size_t)FENCED_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  fence.boundary = mapping + FENCED_BYTES;
+  signal(SIGSEGV, on_fault);
+  bool exists = true;
+  for (fence.array = 1; exists; fence.array++)
+    for (int side = 0; side < 2; side++) {
+      fence.from_end = side;
+      choose_sizes(0, below(2) ? 4 : MIN(nest->max_size, FENCED_SIZE));
+      exists = measure_reach(nest);
+    }
+  munmap(mapping, 2 * (size_t)FENCED_BYTES);
 }
 
 int main(int argc, char **argv) {
-  bool ordinary = argc > 1 && strcmp(argv[1], "ordinary") == 0;
+  const char *way = argc > 1 ? argv[1] : "odd";
   for (const struct nest *nest = nests; nest->run; nest++) {
     run.scalars = nest->scalars;
-    run.random = (uint64_t)nest->seed * 2 + ordinary;
+    run.random = (uint64_t)nest->seed;
     run.hash = 0;
-    for (int round = 0; round < (ordinary ? ORDINARY_RUNS : ODD_RUNS); round++)
-      run_once(nest, ordinary, ordinary ? round : round + 1);
-    printf("%d %016llx\n", nest->seed, (unsigned long long)run.hash);
+    printf("%d", nest->seed);
+    if (strcmp(way, "ordinary") == 0)
+      run_ordinary(nest);
+    else if (strcmp(way, "fenced") == 0)
+      run_fenced(nest);
+    else
+      run_odd(nest);
+    printf("\n");
   }
   return 0;
 }

@@ -22,6 +22,8 @@ struct sizes {
   int n, m, k;
   int extent; /* more than any subscript */
   int ld;     /* a flat array's row length: in some runs too short for the subscripts */
+  int step;   /* from 1 to 3 */
+  int origin; /* where some counters start: in some runs near an end of the ints */
 };
 
 struct nest {

@@ -35,6 +35,9 @@ class Expressions:
             return pick(near)
         forms = [f"2 * {i}", f"2 * {i} + 1", f"{i} / 2", f"{i} % 2", pick(["0", "1", "n"])]
         forms += [f"{i} + {pick(self.counters).name}", f"{i} > 0 ? {i} - 1 : 0"]
+        if self.chance(0.25):
+            awkward = [f"((int){i} - 5) / 2 + 3", f"((int){i} - 3) % 4 + 4", f"{i} & 3"]
+            forms = awkward + [f"(uint8_t)({i} + 250) / 32", f"(((int){i} - 3) >> 1) + 2"]
         if size := counter.below:
             forms += [f"{size} - 1 - {i}", f"({i} + 1) % {size}", f"({i} + {size} - 1) % {size}"]
             forms += [f"{i} + 1 < {size} ? {i} + 1 : 0", f"MIN({i} + 1, {size} - 1)"]
@@ -59,7 +62,7 @@ class Expressions:
             part = "__real__ " if self.element.family == "complex" else ""
             return f"{part}{self.item()} {pick(['<', '>', '>='])} {part}{self.leaf()}"
         i, j = pick(self.counters).name, pick(self.counters).name
-        left = pick([i, i, f"{i} + {j}", f"{i} % 3", f"({i} & 1)", f"2 * {i}"])
+        left = pick([i, i, f"{i} + {j}", f"{i} % 3", f"({i} & 1)", f"2 * {i}", f"{i} - {j}"])
         return f"{left} {relation} {pick([j, j, '0', '1', '2', *SIZES, 'm - 1'])}"
 
     def constant(self) -> str:

@@ -93,7 +93,9 @@ class Writer:
         lower, upper, counter = self.bounds(i, kind in SIGNED_COUNTERS)
         first = f"{self.declare_counter(i, kind)}{i}"
         form = pick(["up"] * 10 + ["down", "down", "inclusive", "while", "do", "unequal"])
-        step = pick([1] * 9 + [2, 3])
+        step = pick(["1"] * 18 + ["2", "2", "3", "sizes->step"])
+        if form == "up" and kind in ("int", "long", "unsigned") and self.e.chance(0.1):
+            form = "shifted"
         scalars = list(self.e.scalars)
         self.e.counters.append(counter)
         skips = form not in ("while", "do") and self.e.chance(0.05)
@@ -101,7 +103,12 @@ class Writer:
         self.e.counters.pop()
         self.e.scalars = scalars
 
-        onwards = f"{i}++" if step == 1 else f"{i} += {step}"
+        onwards = f"{i}++" if step == "1" else f"{i} += {step}"
+        if form == "shifted" and lower == "0" and "-" not in upper.replace("->", ""):
+            s, origin = f"{i}_shifted", f"({kind})sizes->origin"
+            test = "<" if counter.signed else "!="
+            head = f"{kind} {s} = {origin}; {s} {test} {origin} + ({upper}); {s}++"
+            return braced(f"for ({head})", [f"{first} = {s} - {origin};", *lines])
         if form == "down" and counter.signed:
             return braced(f"for ({first} = {upper} - 1; {i} >= {lower}; {i} -= {step})", lines)
         if form == "down":
@@ -126,7 +133,8 @@ class Writer:
         if len(self.e.counters) >= self.depth:
             return self.statements()
         if len(self.e.counters) == self.depth - 1 and self.e.chance(0.35):
-            pattern = self.random.choice([self.accumulation] * 4 + [self.walk, self.local_array])
+            others = [self.walk, self.local_array, self.running_index, self.guarded_loop]
+            pattern = self.random.choice([self.accumulation] * 6 + others)
             return pattern()
         lines = self.extra(self.statement, 0.15) + self.nest()
         return lines + self.extra(self.nest, 0.2) + self.extra(self.statement, 0.15)
@@ -155,6 +163,21 @@ class Writer:
         starts = f"T *{to} = {rows[0]} + {row} * ld, *{source} = {rows[1]} + {row} * ld;"
         return [starts, *braced(head, [f"*{to}++ = {value};"])]
 
+    def running_index(self) -> list[str]:
+        """A second induction variable, of one row or of the whole nest."""
+        grid, at = self.flat_array(), self.new_name("at")
+        if len(self.e.counters) == 1 and self.e.chance(0.5):
+            self.before.append(f"int {at} = 0;")
+            self.after.append(f"keep_number({at});")
+            start = []
+        else:
+            start = [f"long {at} = {self.e.counters[-1].name} * ld;"]
+        step = self.random.choice([f"{at}++", f"++{at}", f"{at} += 2"])
+        return start + self.loop(lambda: [f"{grid}[{step}] = {self.e.fitted(self.e.value())};"])
+
+    def guarded_loop(self) -> list[str]:
+        return braced(f"if ({self.e.condition()})", self.nest())
+
     def local_array(self) -> list[str]:
         name, c = self.new_name("local"), self.new_name("c")
         head = f"for (int {c} = 0; {c} < 4; {c}++)"
@@ -177,7 +200,13 @@ class Writer:
     def statement(self) -> list[str]:
         self.statements_left -= 1
         forms = [self.assignment] * 7 + [self.update] * 5 + [self.branch] * 3
-        return self.random.choice(forms + [self.temporary, self.temporary, self.reduction])()
+        forms += [self.temporary, self.temporary, self.reduction]
+        return (self.switch if self.e.chance(0.02) else self.random.choice(forms))()
+
+    def switch(self) -> list[str]:
+        index = self.random.choice([f"{self.e.counters[-1].name} % 4", f"{self.e.condition()}"])
+        arms = ["case 0:", *self.update(), "case 1:", *self.update(), "break;"]
+        return braced(f"switch (0 + ({index}))", [*arms, "default:", *self.assignment()])
 
     def assignment(self) -> list[str]:
         return [f"{self.e.item()} = {self.e.fitted(self.e.value())};"]

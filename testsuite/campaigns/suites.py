@@ -67,6 +67,10 @@ def count_nests(nests: list[Nest], messages: str, trace: str) -> dict[str, int]:
     return dict(counts)
 
 
+def reaches_further(actual: str, expected: str) -> bool:
+    return any(int(a) > int(b) for a, b in zip(actual.split(), expected.split()))
+
+
 def check_nests(tools: Tools, folder: Path, harness: Path, seeds: list[int]) -> Result:
     name = f"nests-{seeds[0]}" if len(seeds) > 1 else f"nest-{seeds[0]}"
     text, nests = program(seeds)
@@ -81,13 +85,17 @@ def check_nests(tools: Tools, folder: Path, harness: Path, seeds: list[int]) -> 
     how = f" (with {shlex.join(options)})"
     if rebuilt.returncode != 0:
         return Result(name, "failed", detail=complaint("the compiler", rebuilt) + how)
-    for layouts in ("odd", "ordinary"):
+    for layouts in ("odd", "fenced", "ordinary"):
+        if layouts == "fenced" and "-fopenmp" in options:
+            continue  # The harness cannot come back from a fault on another thread.
         expected = run(tools, folder, "./plain", layouts)
         actual = run(tools, folder, "./rebuilt", layouts)
         for step, process in (("the plain program", expected), ("the program", actual)):
             if process.returncode != 0:
                 return Result(name, "failed", detail=complaint(step, process) + how)
-        if actual.stdout != expected.stdout:
+        if layouts == "fenced" and reaches_further(actual.stdout, expected.stdout):
+            return Result(name, "failed", detail=f"it reaches further than the original{how}")
+        if layouts != "fenced" and actual.stdout != expected.stdout:
             return Result(name, "failed", detail=f"the results on {layouts} layouts differ{how}")
     return Result(name, "passed", count_nests(nests, rebuilt.stderr, actual.stderr))
 
