@@ -33,17 +33,50 @@ static gimple *last_located_statement(basic_block block) {
   return gsi_end_p(at) ? nullptr : gsi_stmt(at);
 }
 
+static bool is_marked(gimple *statement) {
+  auto_vec<mark_copy, 8> marks;
+  find_marks(statement, &marks);
+  return !marks.is_empty();
+}
+
 bool nests_may_be_marked(function *fn) {
   basic_block block;
-  FOR_EACH_BB_FN (block, fn) {
-    auto_vec<mark_copy, 8> marks;
-    if (gimple *last = last_located_statement(block))
-      find_marks(last, &marks);
-    if (!marks.is_empty())
-      return true;
-  }
+  FOR_EACH_BB_FN (block, fn)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      if (!is_gimple_debug(gsi_stmt(at)) && is_marked(gsi_stmt(at)))
+        return true;
   return false;
 }
+
+/* ---- Calls as nests */
+
+/* A function with marks of its own is rebuilt where it stands. */
+static bool is_nest_call(gimple *statement) {
+  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+  function *body = callee ? DECL_STRUCT_FUNCTION(callee) : nullptr;
+  return body && body->cfg && number_of_loops(body) > 1 && !DECL_ARTIFICIAL(callee) &&
+         !marks_of_function(callee) && !stmt_ends_bb_p(statement) && is_marked(statement);
+}
+
+/* Fills CALLS, by block. Each has a block before and after it in the same loop, so that
+   no two regions share an edge. */
+static void isolate_calls(hash_map<basic_block, gimple *> *calls) {
+  auto_vec<gimple *> found;
+  basic_block block;
+  FOR_EACH_BB_FN (block, cfun)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      if (is_nest_call(gsi_stmt(at)))
+        found.safe_push(gsi_stmt(at));
+  for (gimple *call : found) {
+    gimple_stmt_iterator before = gsi_for_stmt(call);
+    gsi_prev(&before);
+    block = split_block(gimple_bb(call), gsi_stmt(before))->dest;
+    split_block(block, call);
+    calls->put(block, call);
+  }
+}
+
+/* ---- The forest */
 
 /* A loop has the marks that cover all of its own tests. TEST is one more of those. */
 static void add_test(arena *memory, nest *n, gimple *test) {
@@ -71,7 +104,16 @@ static void add_tests_of(arena *memory, nest *n, basic_block block) {
   }
 }
 
+static nest *add_nest(arena *memory, nest_forest *forest, nest *outer, basic_block first) {
+  nest *n = arena_new(memory, nest);
+  n->first = first;
+  list_push(memory, *(outer ? &outer->inner : &forest->outermost), n);
+  return n;
+}
+
 nest_forest nests_find(arena *memory) {
+  hash_map<basic_block, gimple *> calls;
+  isolate_calls(&calls);
   nest_forest forest = {{}, arena_array(memory, int, last_basic_block_for_fn(cfun))};
   int *blocks = arena_array(memory, int, n_basic_blocks_for_fn(cfun));
   int block_count = pre_and_rev_post_order_compute(nullptr, blocks, false);
@@ -80,15 +122,14 @@ nest_forest nests_find(arena *memory) {
     basic_block block = BASIC_BLOCK_FOR_FN(cfun, blocks[i]);
     class loop *loop = block->loop_father;
     forest.order[block->index] = i;
-    if (!loop_outer(loop))
-      continue;
     if (block == loop->header) {
-      by_number[loop->num] = arena_new(memory, nest);
+      by_number[loop->num] = add_nest(memory, &forest, by_number[loop_outer(loop)->num], block);
       by_number[loop->num]->loop = loop;
-      nest *outer = by_number[loop_outer(loop)->num];
-      list_push(memory, *(outer ? &outer->inner : &forest.outermost), by_number[loop->num]);
     }
-    add_tests_of(memory, by_number[loop->num], block);
+    if (gimple **call = calls.get(block))
+      add_test(memory, add_nest(memory, &forest, by_number[loop->num], block), *call);
+    if (loop_outer(loop))
+      add_tests_of(memory, by_number[loop->num], block);
   }
   /* A loop that only its inner loops leave, or nothing does. */
   for (unsigned i = 0; i < number_of_loops(cfun); i++) {
@@ -123,9 +164,13 @@ static void take_blocks(growth *g, const basic_block *blocks, unsigned count) {
     }
 }
 
-static void take_loop(growth *g, class loop *loop) {
-  basic_block *body = get_loop_body(loop);
-  take_blocks(g, body, loop->num_nodes);
+static void take_nest(growth *g, const nest *n) {
+  if (!n->loop) {
+    take_blocks(g, &n->first, 1);
+    return;
+  }
+  basic_block *body = get_loop_body(n->loop);
+  take_blocks(g, body, n->loop->num_nodes);
   free(body);
 }
 
@@ -155,12 +200,14 @@ static bool may_take(growth *g, basic_block block, const class loop *around) {
 }
 
 region_bounds nests_bounds(const nest_forest *forest, nest *const *nests, int count) {
-  region_bounds bounds = {loop_preheader_edge(nests[0]->loop), nullptr, 1, nests[0]->where};
+  class loop *loop = nests[0]->loop;
+  edge entry = loop ? loop_preheader_edge(loop) : single_pred_edge(nests[0]->first);
+  region_bounds bounds = {entry, nullptr, 1, nests[0]->where};
   growth g;
-  take_loop(&g, nests[0]->loop);
+  take_nest(&g, nests[0]);
   for (edge e : g.exits)
     if (gimple *test = last_located_statement(e->src))
-      if (e->src != nests[0]->loop->header)
+      if (e->src != nests[0]->first)
         bounds.stray_exit = set_block(gimple_location(test), NULL_TREE);
 
   for (int taken = 1;;) {
@@ -171,9 +218,9 @@ region_bounds nests_bounds(const nest_forest *forest, nest *const *nests, int co
     basic_block next = earliest_target(forest, &g);
     if (!next || (bounds.join && bounds.nest_count == count))
       return bounds;
-    if (taken < count && next == nests[taken]->loop->header)
-      take_loop(&g, nests[taken++]->loop);
-    else if (may_take(&g, next, loop_outer(nests[0]->loop)))
+    if (taken < count && next == nests[taken]->first)
+      take_nest(&g, nests[taken++]);
+    else if (may_take(&g, next, entry->src->loop_father))
       take_blocks(&g, &next, 1);
     else
       return bounds;

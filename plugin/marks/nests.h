@@ -19,8 +19,10 @@ struct mark_copy {
 struct nest;
 typedef LIST(nest *) nest_list;
 
+/* A loop, or a marked call of a function whose loops the reader can inline. */
 struct nest {
-  class loop *loop;
+  class loop *loop;  /* null for a call */
+  basic_block first; /* the loop's header, or a block that holds the call alone */
   location_t where;
   LIST(mark_copy) marks; /* all that cover the loop, outermost first */
   nest_list inner;       /* in the order of the code */
@@ -31,9 +33,10 @@ struct nest_forest {
   int *order; /* of each basic block, by its index, in reverse post-order */
 };
 
-/* Whether a mark covers any branch of FN, which need not be current. */
+/* Whether a mark covers any statement of FN, which need not be current. */
 bool nests_may_be_marked(function *fn);
 
+/* Gives each call that is a nest a block of its own. */
 nest_forest nests_find(arena *memory);
 
 /* Code with one way in, and one block to which all its ways out lead. */

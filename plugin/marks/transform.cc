@@ -198,7 +198,8 @@ void marks_transform_file() {
   auto_vec<plan *> plans;
   for (tree function : functions) {
     struct function *fn = DECL_STRUCT_FUNCTION(function);
-    if (number_of_loops(fn) > 1 && (arguments.automatic || nests_may_be_marked(fn)))
+    if ((arguments.automatic && number_of_loops(fn) > 1) ||
+        (marks_exist() && nests_may_be_marked(fn)))
       plans.safe_push(plan_function(fn));
     remark_on_idle_marks(function);
   }
