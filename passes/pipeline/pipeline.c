@@ -1,23 +1,117 @@
 /* The pipeline, as a list of stages. */
 #include "passes/pipeline/pipeline.h"
 
+#include "passes/guard/guard.h"
 #include "passes/ir/print.h"
+#include "passes/schedule/schedule.h"
 
 #include <string.h>
 
-region_outcome pipeline_rebuild(ir_context *ir, const region *input,
-                                const pipeline_settings *settings) {
-  const char *stage = settings->dump_stage;
-  if (settings->dump && stage && (strcmp(stage, "input") == 0 || strcmp(stage, "all") == 0)) {
-    text listing = text_create(ir_arena(ir));
-    ir_print_program(ir, &listing, input->code);
-    settings->dump("input", input->code->name, listing.bytes);
-  }
-  return (region_outcome){.verdict = REGION_NO_GAIN, .refusal.cause = "no stage changed it"};
+/* A plan that has passed its check, and its code. */
+typedef struct {
+  plan_node *plan;
+  storage_plan storage;
+  planned_loops loops;
+} scheduled_region;
+
+static bool dumps(const pipeline_job *job, const char *stage) {
+  const char *wanted = job->settings->dump_stage;
+  return job->settings->dump && wanted &&
+         (strcmp(wanted, stage) == 0 || strcmp(wanted, "all") == 0);
 }
 
-ir_function *pipeline_optimise(ir_context *ir, const region *input,
-                               const pipeline_settings *settings, region_outcome *outcome) {
-  *outcome = pipeline_rebuild(ir, input, settings);
-  return input->code;
+/* Runs `print`, which writes to `listing`, if the stage is to be dumped. */
+#define DUMP(job, stage, print)                                                                    \
+  do {                                                                                             \
+    if (dumps(job, stage)) {                                                                       \
+      text listing = text_create((job)->memory);                                                   \
+      print;                                                                                       \
+      (job)->settings->dump(stage, (job)->input->code->name, listing.bytes);                       \
+    }                                                                                              \
+  } while (0)
+
+static bool try_schedule(loop_model *model, const dependence_list *dependences,
+                         schedule_effort effort, scheduled_region *result) {
+  result->plan = schedule_plan(model, dependences, effort);
+  if (!result->plan || !plan_check(model, result->plan, dependences) ||
+      !storage_assign(model, result->plan, &result->storage) || model_failed(model))
+    return false;
+  result->loops = codegen_loops(model, result->plan, &result->storage);
+  return !model_failed(model);
+}
+
+static bool schedule(loop_model *model, const dependence_list *dependences,
+                     scheduled_region *result) {
+  for (schedule_effort effort = 0; effort < EFFORT_COUNT; effort++)
+    if (try_schedule(model, dependences, effort, result))
+      return true;
+  return job_refuse(model->job, 0, "scheduling it takes more than the compile-time budget",
+                    "mark smaller parts of it");
+}
+
+static region_outcome no_gain(const char *cause) {
+  return (region_outcome){.verdict = REGION_NO_GAIN, .refusal.cause = cause};
+}
+
+static void describe(const loop_model *model, plan_node *plan, const target_list *targets,
+                     region_outcome *outcome) {
+  const ir_isa *widest = targets->items[0].isa;
+  text summary = text_create(model->memory);
+  plan_summarise(&summary, model, plan, widest);
+  targets_describe(&summary, targets);
+  text_separate(&summary, "; ");
+  text_add(&summary, "%d run-time guard%s", outcome->guards.count,
+           outcome->guards.count == 1 ? "" : "s");
+  outcome->summary = summary.bytes;
+  text listing = text_create(model->memory);
+  plan_print(&listing, model, plan, widest);
+  outcome->schedule = listing.bytes;
+  outcome->vectorised = targets->items[0].lanes > 1;
+}
+
+static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
+  const ir_machine *machine = &job->settings->machine;
+  bool always = job->settings->force || job->input->generated;
+  region_outcome outcome = {.verdict = REGION_REBUILT};
+  DUMP(job, "model", model_print(&listing, model));
+  if (model->statements.count == 0)
+    return no_gain("its loops do nothing that is used");
+
+  dependence_list dependences = dependences_find(model);
+  DUMP(job, "dependences", dependences_print(&listing, &dependences));
+  scheduled_region scheduled;
+  if (job_refused(job) || !schedule(model, &dependences, &scheduled))
+    return outcome;
+  DUMP(job, "schedule", plan_print(&listing, model, scheduled.plan, machine->isas[0]));
+  DUMP(job, "loops", ir_print_function(&listing, scheduled.loops.function));
+  if (!always && !schedule_gains(model, scheduled.plan))
+    return no_gain("no other order, tiles or vectors are likely to be faster");
+
+  target_list targets = targets_build(job->ir, &scheduled.loops, machine);
+  int64_t least_work = always ? 0 : schedule_least_work(model, scheduled.plan);
+  guard_build_entry(model, &scheduled.storage, &scheduled.loops, &targets, scheduled.plan,
+                    least_work, &outcome);
+  if (outcome.verdict == REGION_NO_GAIN)
+    return no_gain("it has too few iterations to gain");
+  DUMP(job, "code", ir_print_program(job->ir, &listing, outcome.entry));
+  describe(model, scheduled.plan, &targets, &outcome);
+  return outcome;
+}
+
+region_outcome pipeline_rebuild(ir_context *ir, const region *input,
+                                const pipeline_settings *settings) {
+  pipeline_job job = {.ir = ir, .memory = ir_arena(ir), .input = input, .settings = settings};
+  region_outcome outcome = {0};
+  DUMP(&job, "input", ir_print_program(ir, &listing, input->code));
+  loop_nest *nest = nest_normalise(&job);
+  if (nest) {
+    DUMP(&job, "nest", nest_print(&listing, nest));
+    loop_model *model = model_build(nest);
+    if (!job_refused(&job))
+      outcome = rebuild_model(&job, model);
+    model_destroy(model);
+  }
+  if (job_refused(&job))
+    return (region_outcome){.verdict = REGION_NOT_ANALYSED, .refusal = job.refusal};
+  return outcome;
 }

@@ -16,4 +16,9 @@ region_outcome pipeline_rebuild(ir_context *ir, const region *input,
 ir_function *pipeline_optimise(ir_context *ir, const region *input,
                                const pipeline_settings *settings, region_outcome *outcome);
 
+/* The last stages alone, for generated loops that already carry their plans (see vector.h) and
+   take no parameter by reference. Returns a function with the same parameters and effect. */
+ir_function *pipeline_finish(ir_context *ir, ir_function *planned,
+                             const pipeline_settings *settings, region_outcome *outcome);
+
 #endif

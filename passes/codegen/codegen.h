@@ -1,0 +1,50 @@
+/* From a plan back to the loop language. */
+#ifndef PASSES_CODEGEN_CODEGEN_H
+#define PASSES_CODEGEN_CODEGEN_H
+
+#include "passes/codegen/storage.h"
+#include "passes/ir/build.h"
+
+/* A variable that stands for a tile's size, or the counter of a loop that has copies. */
+typedef struct {
+  ir_var *var;
+  plan_amount amount;
+} open_amount;
+
+/* Scalar loops that carry their plans for the vectoriser, and are yet to be fitted to a vector
+   unit. */
+typedef struct {
+  ir_function *function;
+  LIST(open_amount) sizes;
+  LIST(open_amount) copies;
+  /* If any of the nest's results is not fixed, the loops leave those at this address. */
+  ir_var *results;
+  int64_t result_bytes;
+} planned_loops;
+
+/* The function takes those of the region's parameters, cells and buffers that it needs. */
+planned_loops codegen_loops(loop_model *model, const plan_node *plan, const storage_plan *storage);
+
+/* The value of the nest's result at this position, once the loops have run. */
+ir_expr *codegen_result(const loop_model *model, const planned_loops *loops, int position);
+
+/* targets.c */
+
+typedef struct {
+  const ir_isa *isa;
+  ir_function *function;
+  int lanes;
+} target_copy;
+
+typedef LIST(target_copy) target_list;
+
+/* A vectorised copy for each vector unit that gains by having one, widest first. */
+target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine);
+
+/* Calls the widest copy that the running CPU can. */
+void targets_call(const ir_builder *at, const target_list *targets, ir_expr *const *arguments);
+
+/* Such as "vectors of 8 (AVX-512) or 2 (SSE2)"; nothing if there are none. */
+void targets_describe(text *out, const target_list *targets);
+
+#endif

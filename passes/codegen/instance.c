@@ -1,0 +1,290 @@
+/* Writes a statement's body, with the new loops' variables for its counters, and with variables
+   and buffers for its scalars and packed operands. */
+#include "passes/algebra/poly.h"
+#include "passes/codegen/writer.h"
+#include "passes/model/bounds.h"
+#include "passes/model/reductions.h"
+
+typedef struct {
+  const code_writer *w;
+  ir_context *ir;
+  const model_statement *statement;
+  const plan_node *node; /* where it is written */
+  ir_rewriter rewriter;
+} instance;
+
+static ir_expr *counter_of(const instance *self, int d) {
+  return ir_rewrite((ir_rewriter *)&self->rewriter,
+                    ir_use(self->ir, statement_loop(self->statement, d)->counter));
+}
+
+/* Binds the counter that the row is made of, given the row's value. */
+static void bind_row(instance *self, const schedule_row *row, ir_expr *value) {
+  const row_entry *entry = row_entry_of(row, self->statement);
+  if (entry->counter < 0)
+    return;
+  ir_expr *unshifted = ir_sub(self->ir, value, bounds_constant_part(self->w->model, entry->value));
+  ir_expr *counter = ir_scale(self->ir, unshifted, entry->coefficients[entry->counter]);
+  ir_rewriter_bind(&self->rewriter, statement_loop(self->statement, entry->counter)->counter,
+                   poly_canonical(self->ir, counter));
+}
+
+/* Where two loops name one counter, the outer one is the steadier. */
+static instance instance_at(const code_writer *w, const plan_node *node,
+                            const model_statement *statement) {
+  instance self = {w, w->model->ir, statement, node, ir_rewriter_create(w->model->ir)};
+  for (; node; node = node->parent)
+    if (node->kind == PLAN_LOOP)
+      bind_row(&self, node->row, ir_use(self.ir, node->first));
+  return self;
+}
+
+static const model_access *access_at(const instance *self, const ir_expr *address, ir_type type) {
+  list_each (access, self->statement->accesses)
+    if ((*access)->address == address && ir_same_type((*access)->type, type))
+      return *access;
+  return NULL;
+}
+
+static const scalar_home *home_of(const instance *self, const model_access *access) {
+  static const scalar_home none = {0};
+  const scalar_home *home = table_get(&self->w->storage->homes, access->array);
+  return home ? home : &none;
+}
+
+static ir_expr *address_in_buffer(const instance *self, const heap_buffer *buffer) {
+  ir_context *ir = self->ir;
+  ir_expr *position = ir_number(ir, 0);
+  list_each (axis, buffer->axes)
+    position = ir_add(ir, ir_mul(ir, position, axis->count),
+                      ir_sub(ir, counter_of(self, axis->dimension), axis->first));
+  return ir_add(ir, ir_use(ir, buffer->pointer), ir_scale(ir, position, buffer->item_bytes));
+}
+
+static ir_expr *address_in_pack(const instance *self, const plan_node *pack,
+                                const model_access *access, ir_expr *along, ir_expr *across) {
+  ir_context *ir = self->ir;
+  ir_expr *row = ir_mul(ir, ir_sub(ir, along, ir_use(ir, pack->along->first)),
+                        writer_tile_size(self->w, pack->across));
+  ir_expr *position = ir_add(ir, row, ir_sub(ir, across, ir_use(ir, pack->across->first)));
+  ir_expr *start = ir_use(ir, table_get(&self->w->storage->packs, access));
+  return ir_add(ir, start, ir_scale(ir, position, ir_type_bytes(access->type)));
+}
+
+static ir_expr *loop_variable(const instance *self, const schedule_row *row) {
+  const plan_node *node = self->node;
+  while (node->kind != PLAN_LOOP || node->row != row)
+    node = node->parent;
+  return ir_use(self->ir, node->first);
+}
+
+static bool is_packed(const instance *self, const model_access *access) {
+  return self->w->pack && table_get(&self->w->storage->packs, access);
+}
+
+static ir_expr *address_of(instance *self, const model_access *access) {
+  const plan_node *pack = self->w->pack;
+  if (home_of(self, access)->buffer)
+    return address_in_buffer(self, home_of(self, access)->buffer);
+  if (is_packed(self, access))
+    return address_in_pack(self, pack, access, loop_variable(self, pack->along->row),
+                           loop_variable(self, pack->across->row));
+  return poly_canonical(self->ir, ir_rewrite(&self->rewriter, access->address));
+}
+
+static int packed_class(const instance *self) {
+  return self->w->model->arrays.count + 1;
+}
+
+static ir_access knowledge_of(const instance *self, const model_access *access) {
+  if (is_packed(self, access))
+    return (ir_access){.alias_class = packed_class(self), .exclusive = true};
+  ir_access known = {.alias_class = access->array->number + 1,
+                     .exclusive = self->node->kind == PLAN_STATEMENT};
+  list_each (each, self->statement->accesses) {
+    const model_access *other = *each;
+    if (other->address != access->address)
+      continue;
+    known.alias_class = other->array == access->array ? known.alias_class : 0;
+    known.exclusive = known.exclusive && ir_same_type(other->type, access->type) &&
+                      access_is_exclusive(self->w, self->node, other);
+  }
+  return known;
+}
+
+/* Whether the statement touches the same bytes whatever its guards say. */
+static bool is_always_touched(const instance *self, const ir_expr *load) {
+  list_each (access, self->statement->accesses)
+    if ((*access)->address == load->operands[0] && !(*access)->guard &&
+        ir_type_bytes((*access)->type) >= ir_type_bytes(load->type))
+      return true;
+  return false;
+}
+
+static ir_expr *load_through(instance *self, const model_access *access, ir_expr *guard) {
+  if (home_of(self, access)->variable)
+    return ir_use(self->ir, home_of(self, access)->variable);
+  ir_expr *address = address_of(self, access);
+  ir_expr model = {.op = IR_LOAD, .type = access->type, .operand_count = 1, .operands = &address};
+  model.guard = guard;
+  model.access = knowledge_of(self, access);
+  return ir_make(self->ir, &model);
+}
+
+/* Loads are looked up by the address that the model knows, so they go first. */
+static ir_expr *translate(instance *self, ir_expr *e) {
+  ir_expr_list parts = ir_parts(self->ir, e);
+  list_each (each, parts) {
+    ir_expr *load = *each;
+    if (load->op != IR_LOAD || table_get(&self->rewriter.done, load))
+      continue;
+    const model_access *access = access_at(self, load->operands[0], load->type);
+    ir_expr *guard =
+        is_always_touched(self, load) ? NULL : ir_rewrite(&self->rewriter, load->guard);
+    table_put(&self->rewriter.done, load, load_through(self, access, guard));
+  }
+  return ir_rewrite(&self->rewriter, e);
+}
+
+static void store_through(instance *self, const ir_builder *at, const model_access *access,
+                          ir_expr *address, model_action action) {
+  ir_var *variable = home_of(self, access)->variable;
+  if (variable) {
+    ir_expr *old = ir_use(self->ir, variable);
+    ir_put_assign(at, variable,
+                  action.guard ? ir_select(self->ir, action.guard, action.value, old)
+                               : action.value);
+    return;
+  }
+  ir_stmt *store = ir_put_store(at, address, action.value);
+  store->guard = action.guard;
+  store->access = knowledge_of(self, access);
+}
+
+static ir_var *partial_of(const code_writer *w, const model_action *action) {
+  list_each (each, w->gatherings)
+    if (each->action == action)
+      return each->partial;
+  return NULL;
+}
+
+static bool reads_changing_data(const instance *self, ir_expr *original) {
+  ir_expr_list parts = ir_parts(self->ir, original);
+  list_each (part, parts)
+    if ((*part)->op == IR_LOAD)
+      list_each (access, self->statement->accesses)
+        if ((*access)->address == (*part)->operands[0] && (*access)->array->written)
+          return true;
+  return false;
+}
+
+/* With several actions, whatever an earlier one could change is evaluated first. */
+static ir_expr *prepare(instance *self, const ir_builder *at, ir_expr *original,
+                        ir_expr *translated) {
+  if (!translated || self->statement->actions.count == 1)
+    return translated;
+  bool is_value = translated->type.kind != IR_BOOL && translated->type.kind != IR_POINTER;
+  return is_value || reads_changing_data(self, original) ? ir_put_let(at, "value", translated)
+                                                         : translated;
+}
+
+static model_action prepare_action(instance *self, ir_builder *at, const model_action *action) {
+  model_action ready = *action;
+  at->location = action->location;
+  ir_expr *value = partial_of(self->w, action) ? action->contribution : action->value;
+  ready.guard = prepare(self, at, action->guard, translate(self, action->guard));
+  ready.value = prepare(self, at, value, translate(self, value));
+  const model_access *access = access_at(self, action->address, action->value->type);
+  if (access && !home_of(self, access)->variable) {
+    translate(self, action->address);
+    ready.address = prepare(self, at, action->address, address_of(self, access));
+  }
+  return ready;
+}
+
+void write_instance(const code_writer *w, const plan_node *leaf) {
+  const model_statement *statement = leaf->statement;
+  instance self = instance_at(w, leaf, statement);
+  ir_builder at = w->at;
+  model_action *ready = arena_array(w->model->memory, model_action, statement->actions.count);
+  for (int i = 0; i < statement->actions.count; i++)
+    ready[i] = prepare_action(&self, &at, &statement->actions.items[i]);
+  for (int i = 0; i < statement->actions.count; i++) {
+    const model_action *action = &statement->actions.items[i];
+    at.location = action->location;
+    if (partial_of(w, action)) {
+      ir_stmt *reduce = ir_put_assign(&at, partial_of(w, action), ready[i].value);
+      reduce->kind = IR_REDUCE;
+      reduce->reduce_op = action->reduce_op;
+      reduce->guard = ready[i].guard;
+    } else if (action->address) {
+      store_through(&self, &at, access_at(&self, action->address, action->value->type),
+                    ready[i].address, ready[i]);
+    } else if (statement->actions.count == 1 && ready[i].value->op == IR_CALL) {
+      ir_put_eval(&at, ready[i].value);
+    }
+  }
+}
+
+void write_packing(const code_writer *w, const plan_node *pack) {
+  ir_context *ir = w->model->ir;
+  list_each (each, pack->packed) {
+    const model_access *access = *each;
+    instance self = instance_at(w, pack, access->statement);
+    ir_stmt *along =
+        ir_put_for(&w->at, "along", ir_use(ir, pack->along->first), ir_use(ir, pack->along->end));
+    ir_builder row = ir_build_body(&w->at, along);
+    ir_stmt *across =
+        ir_put_for(&row, "across", ir_use(ir, pack->across->first), ir_use(ir, pack->across->end));
+    across->plan.vector = true;
+    int d = row_entry_of(pack->along->row, access->statement)->counter;
+    if (access->steps[d] == ir_type_bytes(access->type))
+      list_push(w->model->memory, w->loops->copies,
+                (open_amount){along->var, {AMOUNT_LANES, ir_type_bytes(access->type)}});
+    bind_row(&self, pack->along->row, ir_use(ir, along->var));
+    bind_row(&self, pack->across->row, ir_use(ir, across->var));
+    ir_builder item = ir_build_body(&row, across);
+    ir_expr *address =
+        address_in_pack(&self, pack, access, ir_use(ir, along->var), ir_use(ir, across->var));
+    ir_stmt *store =
+        ir_put_store(&item, address, translate(&self, ir_load(ir, access->type, access->address)));
+    store->access.alias_class = packed_class(&self);
+  }
+}
+
+/* The updates whose place the loop does not move. */
+static bool is_gathered(const plan_node *loop, const model_statement *statement,
+                        const model_action *action, const model_access *store) {
+  int d = row_entry_of(loop->row, statement)->counter;
+  if (!action->contribution || d < 0 || (action->guard && !store->array->is_scalar))
+    return false;
+  return store->array->is_scalar
+             ? d >= nest_depth(store->array->local->scope)
+             : !ir_mentions(action->address, statement_loop(statement, d)->counter);
+}
+
+void write_gathering_start(code_writer *w, const plan_node *loop) {
+  ir_context *ir = w->model->ir;
+  list_each (statement, w->model->statements)
+    list_each (store, (*statement)->accesses) {
+      const model_action *action = (*store)->writes ? reduction_of(*store) : NULL;
+      if (!action || !statement_in(loop->statements, *statement) ||
+          !is_gathered(loop, *statement, action, *store))
+        continue;
+      ir_expr *start =
+          ir_put_let(&w->at, "partial", reduction_identity(ir, action->reduce_op, (*store)->type));
+      list_push(w->model->memory, w->gatherings, (gathering){action, *store, start->var});
+    }
+}
+
+void write_gathering_end(const code_writer *w, const plan_node *loop) {
+  ir_context *ir = w->model->ir;
+  list_each (each, w->gatherings) {
+    instance self = instance_at(w, loop->parent, each->store->statement);
+    translate(&self, each->store->address);
+    ir_expr *old = load_through(&self, each->store, NULL);
+    model_action combined = {
+        .value = ir_binary(ir, each->action->reduce_op, ir_use(ir, each->partial), old)};
+    store_through(&self, &w->at, each->store, address_of(&self, each->store), combined);
+  }
+}

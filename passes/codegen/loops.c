@@ -1,0 +1,341 @@
+/* Writes a plan's loops. Each loop's variable becomes a parameter for isl, so a loop's bounds are
+   those of a one-dimensional set, and tile sizes never enter isl at all. Bounds may be too wide:
+   a statement is written under whatever part of its domain the loops have not established. */
+#include "passes/algebra/poly.h"
+#include "passes/codegen/writer.h"
+#include "passes/model/affine.h"
+#include "passes/model/bounds.h"
+#include "passes/nest/facts.h"
+
+enum {
+  CODEGEN_OPERATIONS = 4000000,
+  RESULT_ALIGNMENT = 16
+};
+
+static void write_node(code_writer w, const plan_node *node);
+
+static void learn(code_writer *w, isl_set *fact) {
+  w->known = model_keep_set(w->model, isl_set_intersect(isl_set_copy(w->known), fact));
+}
+
+/* Moves the writer under `if (condition)`, unless that is plainly true. */
+static void enter_if(code_writer *w, ir_expr *condition) {
+  if (!ir_is_constant(condition, 1))
+    w->at = ir_build_body(&w->at, ir_put_if(&w->at, condition));
+}
+
+/* Takes a set of parameters, and tests whatever of it is not known yet. */
+static ir_expr *open_condition(const code_writer *w, isl_set *set) {
+  isl_set *open = isl_set_gist(isl_set_coalesce(set), isl_set_copy(w->known));
+  return bounds_condition(w->model, open);
+}
+
+static isl_set *values_of_row(const code_writer *w, const plan_node *node) {
+  isl_set *values = isl_set_empty(isl_space_set_alloc(w->model->isl, 0, 1));
+  list_each (statement, w->model->statements) {
+    if (!statement_in(node->statements, *statement))
+      continue;
+    isl_map *row = isl_map_from_aff(isl_aff_copy(row_entry_of(node->row, *statement)->value));
+    isl_set *own = isl_set_apply(isl_set_copy(w->instances[(*statement)->number]), row);
+    values = isl_set_union(values, isl_set_remove_divs(own));
+  }
+  return isl_set_coalesce(isl_set_intersect_params(values, isl_set_copy(w->known)));
+}
+
+/* That the variable, plus `offset`, is among the values. */
+static isl_set *among(const code_writer *w, isl_basic_set *values, ir_var *var, int offset) {
+  isl_set *set = isl_set_from_basic_set(isl_basic_set_copy(values));
+  isl_aff *value =
+      isl_aff_add_constant_si(affine_parameter(w->model, set, ir_use(w->model->ir, var)), offset);
+  isl_map *to_value = isl_map_from_aff(value);
+  return isl_set_params(isl_set_intersect(set, isl_map_range(to_value)));
+}
+
+/* Bounds on the node's row. If they are those of one convex set, that is stored in `*piece` and
+   the writer moves under the test of its parameters. */
+static value_bounds enter_bounds(code_writer *w, const plan_node *node, isl_basic_set **piece) {
+  isl_set *values = values_of_row(w, node);
+  isl_basic_set *hull = isl_basic_set_remove_divs(isl_set_simple_hull(isl_set_copy(values)));
+  isl_basic_set *known = isl_set_simple_hull(isl_set_from_params(isl_set_copy(w->known)));
+  known = isl_basic_set_add_dims(isl_basic_set_remove_divs(known), isl_dim_set, 1);
+  known = isl_basic_set_align_params(known, isl_basic_set_get_space(hull));
+  hull = isl_basic_set_align_params(hull, isl_basic_set_get_space(known));
+  hull = isl_basic_set_remove_divs(isl_basic_set_gist(hull, known));
+  value_bounds bounds = bounds_of_piece(w->model, hull);
+  if (bounds.low) {
+    isl_basic_set *rest =
+        isl_basic_set_drop_constraints_involving_dims(isl_basic_set_copy(hull), isl_dim_set, 0, 1);
+    bounds.exists = bounds_condition(w->model, isl_set_from_basic_set(isl_basic_set_params(rest)));
+    *piece = hull;
+    isl_set_free(values);
+  } else {
+    isl_basic_set_free(hull);
+    bounds = bounds_of_set(w->model, values);
+  }
+  if (bounds.low)
+    enter_if(w, bounds.exists);
+  else
+    model_fail(w->model, "a loop has no bound");
+  return bounds;
+}
+
+static void restrict_instances(code_writer *w, const plan_node *node) {
+  loop_model *model = w->model;
+  w->instances =
+      arena_copy(model->memory, w->instances, sizeof(isl_set *) * (size_t)model->statements.count);
+  list_each (statement, model->statements) {
+    isl_set **instances = &w->instances[(*statement)->number];
+    if (statement_in(node->statements, *statement))
+      *instances =
+          model_keep_set(model, plan_restrict(model, node, *statement, isl_set_copy(*instances)));
+  }
+}
+
+/* Lockstep needs the same control flow in every iteration. */
+static bool steers_control(ir_context *ir, const ir_stmt *loop) {
+  ir_block inside = ir_all_stmts(ir, &loop->body);
+  list_each (each, inside) {
+    const ir_stmt *statement = *each;
+    if (statement->kind == IR_IF && ir_mentions(statement->value, loop->var))
+      return true;
+    if (statement->kind == IR_FOR &&
+        (ir_mentions(statement->lower, loop->var) || ir_mentions(statement->upper, loop->var)))
+      return true;
+  }
+  return false;
+}
+
+/* An update that is stored after the loop must be one that the loop is sure to make. */
+static bool is_unconditional(const ir_stmt *loop) {
+  list_each (statement, loop->body)
+    if ((*statement)->kind == IR_IF)
+      return false;
+  return true;
+}
+
+static ir_stmt *write_for(code_writer w, const plan_node *node, value_bounds bounds) {
+  ir_context *ir = w.model->ir;
+  ir_stmt *loop = ir_put(&w.at, IR_FOR);
+  loop->var = node->first;
+  loop->lower = bounds.low;
+  loop->upper = poly_canonical(ir, ir_offset(ir, bounds.high, 1));
+  loop->step = 1;
+  w.at = ir_build_body(&w.at, loop);
+  write_node(w, node->children.items[0]);
+  return loop;
+}
+
+static ir_stmt *write_regrouping_for(code_writer w, const plan_node *node, value_bounds bounds) {
+  ir_block attempt = {0};
+  ir_builder outer = w.at;
+  w.at.block = &attempt;
+  enter_if(&w, ir_le(w.model->ir, bounds.low, bounds.high));
+  write_gathering_start(&w, node);
+  ir_stmt *loop = write_for(w, node, bounds);
+  write_gathering_end(&w, node);
+  if (!is_unconditional(loop))
+    return NULL;
+  list_each (statement, attempt)
+    ir_append(&outer, *statement);
+  return loop;
+}
+
+static void write_loop(code_writer w, const plan_node *node, value_bounds bounds) {
+  ir_stmt *loop = node->reduces ? write_regrouping_for(w, node, bounds) : NULL;
+  bool as_planned = loop || !node->reduces;
+  if (!loop)
+    loop = write_for(w, node, bounds);
+  if (!as_planned || !plan_in_lockstep(node) || steers_control(w.model->ir, loop))
+    return;
+  loop->plan.vector = node->vector;
+  list_push(w.model->memory, w.loops->copies, (open_amount){loop->var, node->amount});
+}
+
+ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile) {
+  ir_context *ir = w->model->ir;
+  if (tile->amount.kind == AMOUNT_FIXED)
+    return ir_number(ir, tile->amount.value);
+  list_each (size, w->loops->sizes)
+    if (size->amount.kind == tile->amount.kind && size->amount.value == tile->amount.value)
+      return ir_use(ir, size->var);
+  ir_var *size = ir_new_var(ir, "tile_size", ir_index());
+  list_push(w->model->memory, w->loops->sizes, (open_amount){size, tile->amount});
+  return ir_use(ir, size);
+}
+
+static void write_tile(code_writer w, const plan_node *node, value_bounds bounds) {
+  ir_context *ir = w.model->ir;
+  ir_expr *size = writer_tile_size(&w, node);
+  ir_expr *low = ir_put_let(&w.at, "low", bounds.low);
+  ir_expr *end = ir_put_let(&w.at, "end", ir_offset(ir, bounds.high, 1));
+  ir_expr *last = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, ir_sub(ir, end, low), -1), size);
+  ir_stmt *loop = ir_put_for(&w.at, "tile", ir_number(ir, 0), ir_offset(ir, last, 1));
+  w.at = ir_build_body(&w.at, loop);
+  ir_expr *first = ir_use(ir, node->first);
+  ir_put_assign(&w.at, node->first, ir_add(ir, low, ir_mul(ir, ir_use(ir, loop->var), size)));
+  ir_put_assign(&w.at, node->end, ir_min(ir, ir_add(ir, first, size), end));
+  isl_aff *ends[] = {affine_parameter(w.model, w.known, first),
+                     affine_parameter(w.model, w.known, ir_use(ir, node->end))};
+  learn(&w, isl_pw_aff_lt_set(isl_pw_aff_from_aff(ends[0]), isl_pw_aff_from_aff(ends[1])));
+  write_node(w, node->children.items[0]);
+}
+
+static void write_row(code_writer w, const plan_node *node) {
+  isl_basic_set *piece = NULL;
+  value_bounds bounds = enter_bounds(&w, node, &piece);
+  if (piece)
+    learn(&w, among(&w, piece, node->first, 0));
+  if (piece && node->end)
+    learn(&w, among(&w, piece, node->end, -1));
+  isl_basic_set_free(piece);
+  if (!bounds.low || ir_is_constant(bounds.exists, 0))
+    return;
+  restrict_instances(&w, node);
+  if (node->kind == PLAN_TILE)
+    write_tile(w, node, bounds);
+  else
+    write_loop(w, node, bounds);
+}
+
+static void write_branch(code_writer w, const plan_node *node) {
+  loop_model *model = w.model;
+  isl_set *possible = isl_set_intersect(isl_set_copy(node->irregular), isl_set_copy(w.known));
+  ir_expr *irregular = open_condition(&w, possible);
+  if (!ir_is_constant(irregular, 0)) {
+    ir_stmt *branch = ir_put_if(&w.at, irregular);
+    code_writer other = w;
+    other.at = ir_build_body(&w.at, branch);
+    write_node(other, node->children.items[1]);
+    w.at = ir_build_otherwise(&w.at, branch);
+  }
+  const plan_node *full = node->children.items[0];
+  const model_statement *statement = heaviest_statement(model, full->statements);
+  isl_set *box = isl_set_universe(isl_set_get_space(statement->domain));
+  w.instances = arena_array(model->memory, isl_set *, model->statements.count);
+  w.instances[statement->number] =
+      model_keep_set(model, plan_restrict_all(model, node, statement, box));
+  w.in_full_tile = true;
+  write_node(w, full);
+}
+
+static void write_statement(code_writer w, const plan_node *node) {
+  isl_set *runs = isl_set_params(isl_set_copy(w.instances[node->statement->number]));
+  ir_expr *condition = open_condition(&w, isl_set_intersect(runs, isl_set_copy(w.known)));
+  if (ir_is_constant(condition, 0))
+    return;
+  enter_if(&w, condition);
+  write_instance(&w, node);
+}
+
+static void write_node(code_writer w, const plan_node *node) {
+  if (model_failed(w.model))
+    return;
+  switch (node->kind) {
+  case PLAN_SEQUENCE:
+    list_each (child, node->children)
+      write_node(w, *child);
+    break;
+  case PLAN_LOOP:
+  case PLAN_TILE:
+    write_row(w, node);
+    break;
+  case PLAN_BRANCH:
+    write_branch(w, node);
+    break;
+  case PLAN_PACK:
+    write_packing(&w, node);
+    w.pack = node;
+    write_node(w, node->children.items[0]);
+    break;
+  case PLAN_STATEMENT:
+    write_statement(w, node);
+    break;
+  }
+}
+
+/* The load that a result comes from, or null if it is fixed. */
+static ir_expr *result_load(const loop_model *model, const nest_result *result) {
+  if (nest_is_fixed(model->nest, result->value))
+    return NULL;
+  return result->value->op == IR_LOAD ? result->value : result->value->operands[0];
+}
+
+static int64_t result_offset(const loop_model *model, int position) {
+  int64_t offset = 0;
+  for (int i = 0; i < position; i++) {
+    const ir_expr *load = result_load(model, &model->nest->results.items[i]);
+    if (load)
+      offset += (ir_type_bytes(load->type) / RESULT_ALIGNMENT + 1) * RESULT_ALIGNMENT;
+  }
+  return offset;
+}
+
+static ir_expr *result_address(const loop_model *model, const planned_loops *loops, int position) {
+  return ir_offset(model->ir, ir_use(model->ir, loops->results), result_offset(model, position));
+}
+
+ir_expr *codegen_result(const loop_model *model, const planned_loops *loops, int position) {
+  const nest_result *result = &model->nest->results.items[position];
+  const ir_expr *load = result_load(model, result);
+  if (!load)
+    return result->value;
+  ir_expr *left = ir_load(model->ir, load->type, result_address(model, loops, position));
+  return ir_convert(model->ir, result->var->type, left);
+}
+
+static void write_results(const code_writer *w) {
+  const loop_model *model = w->model;
+  for (int i = 0; i < model->nest->results.count; i++) {
+    const ir_expr *load = result_load(model, &model->nest->results.items[i]);
+    list_each (array, model->arrays)
+      if (load && (*array)->base == load->operands[0]) {
+        const scalar_home *home = table_get(&w->storage->homes, *array);
+        ir_put_store(&w->at, result_address(model, w->loops, i), ir_use(model->ir, home->variable));
+      }
+  }
+}
+
+static void take_if_used(const loop_model *model, ir_function *function, const table *used,
+                         ir_var *var) {
+  if (table_get(used, var))
+    list_push(model->memory, function->parameters, var);
+}
+
+static void find_parameters(const loop_model *model, const storage_plan *storage,
+                            planned_loops *loops) {
+  ir_function *function = loops->function;
+  ir_expr_list parts = ir_block_parts(model->ir, &function->body);
+  table used = table_create(model->memory);
+  list_each (part, parts)
+    if ((*part)->var)
+      table_put(&used, (*part)->var, *part);
+  list_each (parameter, model->job->input->code->parameters)
+    take_if_used(model, function, &used, *parameter);
+  list_each (cell, model->nest->cells)
+    take_if_used(model, function, &used, (*cell)->value);
+  list_each (buffer, storage->buffers)
+    take_if_used(model, function, &used, (*buffer)->pointer);
+  take_if_used(model, function, &used, loops->results);
+}
+
+planned_loops codegen_loops(loop_model *model, const plan_node *plan, const storage_plan *storage) {
+  ir_context *ir = model->ir;
+  const ir_function *code = model->job->input->code;
+  planned_loops loops = {.function = ir_new_function(ir, code->name, ir_void(), code->location),
+                         .results = ir_new_var(ir, "results", ir_pointer(ir)),
+                         .result_bytes = result_offset(model, model->nest->results.count)};
+  model_start_budget(model, CODEGEN_OPERATIONS);
+  code_writer w = {
+      .model = model,
+      .storage = storage,
+      .loops = &loops,
+      .at = ir_build_function(ir, loops.function),
+      .known = model_keep_set(model, isl_set_universe(isl_space_params_alloc(model->isl, 0))),
+      .instances = arena_array(model->memory, isl_set *, model->statements.count)};
+  list_each (statement, model->statements)
+    w.instances[(*statement)->number] = (*statement)->domain;
+  write_node(w, plan);
+  write_results(&w);
+  find_parameters(model, storage, &loops);
+  return loops;
+}

@@ -1,0 +1,36 @@
+/* Where a plan's scalars and packed copies live. */
+#ifndef PASSES_CODEGEN_STORAGE_H
+#define PASSES_CODEGEN_STORAGE_H
+
+#include "passes/schedule/plan.h"
+
+typedef struct {
+  int dimension;
+  ir_expr *first; /* both in terms of the parameters */
+  ir_expr *count;
+} storage_axis;
+
+/* Memory from the heap, of `item_bytes` times each axis's count. */
+typedef struct {
+  ir_var *pointer;
+  int64_t item_bytes;
+  LIST(storage_axis) axes; /* outermost first */
+} heap_buffer;
+
+/* A scalar is a variable where the plan finishes with one iteration's value before it starts on
+   the next, and is otherwise expanded into a buffer. */
+typedef struct {
+  ir_var *variable;
+  const heap_buffer *buffer;
+} scalar_home;
+
+typedef struct {
+  table homes; /* of scalars */
+  table packs; /* the pointer variable of each packed access */
+  LIST(heap_buffer *) buffers;
+} storage_plan;
+
+/* False if the plan needs a heap that the region may not use. */
+bool storage_assign(loop_model *model, plan_node *plan, storage_plan *storage);
+
+#endif

@@ -1,0 +1,45 @@
+/* The state of code generation at one node. Shared by the files of this folder only. */
+#ifndef PASSES_CODEGEN_WRITER_H
+#define PASSES_CODEGEN_WRITER_H
+
+#include "passes/codegen/codegen.h"
+#include "passes/ir/walk.h"
+
+/* The variable that a regrouping loop gathers an action's contributions in. */
+typedef struct {
+  const model_action *action;
+  const model_access *store;
+  ir_var *partial;
+} gathering;
+
+typedef struct {
+  loop_model *model;
+  const storage_plan *storage;
+  planned_loops *loops;
+  ir_builder at;
+  isl_set *known;      /* about the parameters, which include the loops' variables */
+  isl_set **instances; /* of each statement, in this iteration of the loops so far */
+  bool in_full_tile;
+  const plan_node *pack;
+  LIST(gathering) gatherings;
+} code_writer;
+
+/* instance.c */
+
+/* Writes the one instance of the statement that the loops round `leaf` are at. */
+void write_instance(const code_writer *w, const plan_node *leaf);
+
+/* Fills the buffers of a PLAN_PACK. */
+void write_packing(const code_writer *w, const plan_node *pack);
+
+/* Before and after a loop that regroups updates. */
+void write_gathering_start(code_writer *w, const plan_node *loop);
+void write_gathering_end(const code_writer *w, const plan_node *loop);
+
+/* exclusive.c: whether the access may be marked `exclusive`, as ir.h has it. */
+bool access_is_exclusive(const code_writer *w, const plan_node *leaf, const model_access *access);
+
+/* The variable that holds a tile's size. */
+ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile);
+
+#endif

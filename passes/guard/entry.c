@@ -1,0 +1,112 @@
+/* A rebuilt region's entry: the guard, the buffers, the call of the loops, and the results. */
+#include "passes/guard/tests.h"
+
+enum {
+  GUARD_OPERATIONS = 3000000,
+  BUFFER_ALIGNMENT = 64
+};
+
+static ir_expr *rounded_up(ir_context *ir, ir_expr *bytes) {
+  ir_expr *lines = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, bytes, BUFFER_ALIGNMENT - 1),
+                             ir_number(ir, BUFFER_ALIGNMENT));
+  return ir_scale(ir, lines, BUFFER_ALIGNMENT);
+}
+
+static ir_expr *bytes_of(ir_context *ir, const heap_buffer *buffer) {
+  ir_expr *bytes = ir_number(ir, buffer->item_bytes);
+  list_each (axis, buffer->axes)
+    bytes = ir_mul(ir, bytes, axis->count);
+  return rounded_up(ir, bytes);
+}
+
+static void allocate_buffers(guard_writer *g, const storage_plan *storage) {
+  ir_context *ir = g->ir;
+  if (storage->buffers.count == 0)
+    return;
+  ir_expr *total = ir_number(ir, BUFFER_ALIGNMENT);
+  list_each (buffer, storage->buffers)
+    total = ir_add(ir, total, bytes_of(ir, *buffer));
+  ir_expr *memory = guard_allocate(g, total);
+  ir_expr *number =
+      ir_convert(ir, ir_index(), ir_convert(ir, ir_unsigned(memory->type.bits), memory));
+  ir_expr *next = ir_add(ir, memory, ir_sub(ir, rounded_up(ir, number), number));
+  list_each (buffer, storage->buffers) {
+    ir_put_assign(&g->at, (*buffer)->pointer, next);
+    next = ir_add(ir, ir_use(ir, (*buffer)->pointer), bytes_of(ir, *buffer));
+  }
+}
+
+static void call_loops(const guard_writer *g, const planned_loops *loops,
+                       const target_list *targets) {
+  ir_context *ir = g->ir;
+  if (loops->result_bytes > 0)
+    ir_put_assign(&g->at, loops->results,
+                  ir_use(ir, ir_new_storage(ir, "results", loops->result_bytes)));
+  ir_expr_list arguments = {0};
+  list_each (parameter, loops->function->parameters)
+    list_push(g->model->memory, arguments, ir_use(ir, *parameter));
+  targets_call(&g->at, targets, arguments.items);
+}
+
+/* A result may be written in terms of another's first value, so all are read before any is set. */
+static void hand_back_results(const guard_writer *g, const planned_loops *loops) {
+  ir_context *ir = g->ir;
+  const loop_nest *nest = g->model->nest;
+  ir_expr **values = arena_array(g->model->memory, ir_expr *, nest->results.count);
+  for (int i = 0; i < nest->results.count; i++)
+    values[i] = ir_put_let(&g->at, "result", codegen_result(g->model, loops, i));
+  for (int i = 0; i < nest->results.count; i++)
+    ir_put_assign(&g->at, nest->results.items[i].var, values[i]);
+  list_each (cell, nest->cells)
+    if ((*cell)->variable)
+      ir_put_store(&g->at, (*cell)->address, ir_use(ir, (*cell)->variable))->guard =
+          ir_use(ir, (*cell)->assigned);
+}
+
+/* The tests themselves add parameters to the model, so their limits are written last, but into
+   a block that runs first. */
+static void test_everything(guard_writer *g) {
+  loop_model *model = g->model;
+  guard_writer limits = guard_enter(g, ir_put_if(&g->at, ir_truth(g->ir, true)));
+  for (int i = 0; i < model->parameters.count; i++) {
+    guard_limit(&limits, guard_checked(&limits, model->parameters.items[i]), MODEL_PARAMETER_LIMIT);
+    interval_declare(&g->intervals, model->parameters.items[i],
+                     interval_of(&limits.intervals, model->parameters.items[i]));
+  }
+  int limited = model->parameters.count;
+  guard_test_assumptions(g);
+  list_each (array, model->arrays)
+    if ((*array)->written)
+      guard_test_rows(g, *array);
+  guard_test_overlaps(g);
+  for (int i = limited; i < model->parameters.count; i++)
+    guard_limit(&limits, guard_checked(&limits, model->parameters.items[i]), MODEL_PARAMETER_LIMIT);
+}
+
+void guard_build_entry(loop_model *model, const storage_plan *storage, const planned_loops *loops,
+                       const target_list *targets, const plan_node *plan, int64_t least_work,
+                       region_outcome *outcome) {
+  ir_context *ir = model->ir;
+  const ir_function *code = model->job->input->code;
+  ir_function *entry = ir_new_function(ir, arena_format(model->memory, "%s_guard", code->name),
+                                       ir_signed(32), code->location);
+  entry->parameters = code->parameters;
+  guard_writer g = {.model = model,
+                    .ir = ir,
+                    .outcome = outcome,
+                    .at = ir_build_function(ir, entry),
+                    .intervals = table_create(model->memory),
+                    .checked = table_create(model->memory)};
+  model_start_budget(model, GUARD_OPERATIONS);
+  guard_load_cells(&g);
+  if (least_work > 0)
+    guard_test_size(&g, plan, least_work);
+  test_everything(&g);
+  allocate_buffers(&g, storage);
+  call_loops(&g, loops, targets);
+  guard_release(&g);
+  hand_back_results(&g, loops);
+  ir_put_return(&g.at, ir_integer(ir, ir_signed(32), 0));
+  outcome->entry = entry;
+  model_check_budget(model, "building its guard");
+}

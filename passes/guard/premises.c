@@ -1,0 +1,194 @@
+/* The tests that are not about overlap: cells, sizes, wrap-around and rows. */
+#include "passes/guard/tests.h"
+#include "passes/model/affine.h"
+#include "passes/nest/facts.h"
+
+/* Shorter vector loops than this spend their time in remainders. */
+enum {
+  LEAST_VECTOR_TRIPS = 8,
+  MOST_COUNTED_TRIPS = 1 << 20
+};
+
+static bool is_ready(const guard_writer *g, const table *loaded, ir_expr *e) {
+  list_each (cell, g->model->nest->cells)
+    if (!table_get(loaded, *cell) && ir_mentions(e, (*cell)->value))
+      return false;
+  return true;
+}
+
+/* A condition on what is loaded so far under which the original surely reads the cell. */
+static ir_expr *surely_read(guard_writer *g, const table *loaded, const nest_cell *cell) {
+  ir_context *ir = g->ir;
+  const ir_var *object = nest_object_of(g->model->nest, cell->address);
+  poly address = poly_of(ir, cell->address);
+  int64_t offset = poly_constant(address);
+  if (object && address.terms.count <= (offset != 0 ? 2 : 1) && offset >= 0 &&
+      offset <= object->object_bytes - ir_type_bytes(cell->value->type))
+    return ir_truth(ir, true);
+  ir_expr *sure = ir_truth(ir, false);
+  list_each (load, cell->loads)
+    if (!(*load)->parent && !(*load)->guard)
+      return ir_truth(ir, true);
+  list_each (load, cell->loads) {
+    bool exact;
+    isl_set *domain = guard_domain_of(g, *load, &exact);
+    ir_expr *happens =
+        domain && exact ? bounds_condition(g->model, isl_set_params(isl_set_copy(domain))) : NULL;
+    if (happens && is_ready(g, loaded, happens))
+      sure = ir_or(ir, sure, happens);
+  }
+  return sure;
+}
+
+static bool load_cell(guard_writer *g, table *loaded, const nest_cell *cell) {
+  ir_context *ir = g->ir;
+  if (table_get(loaded, cell) || !is_ready(g, loaded, cell->address))
+    return false;
+  ir_expr *sure = surely_read(g, loaded, cell);
+  if (ir_is_constant(sure, 0))
+    return false;
+  guard_fail_if(g, ir_not(ir, guard_checked(g, sure)), "its loops are empty");
+  ir_put_assign(&g->at, cell->value, ir_load(ir, cell->value->type, cell->address));
+  table_put(loaded, cell, cell);
+  return true;
+}
+
+void guard_load_cells(guard_writer *g) {
+  loop_model *model = g->model;
+  table loaded = table_create(model->memory);
+  for (bool progress = true; progress;) {
+    progress = false;
+    list_each (cell, model->nest->cells)
+      progress |= load_cell(g, &loaded, *cell);
+  }
+  list_each (cell, model->nest->cells)
+    if (!table_get(&loaded, *cell))
+      job_refuse(
+          model->job, (*cell)->loads.count > 0 ? (*cell)->loads.items[0]->location : 0,
+          arena_format(model->memory,
+                       "a bound or an address is loaded from '%s' only under a condition, so it "
+                       "cannot be read before the loop",
+                       (*cell)->value->name),
+          "copy it to a local variable before the loop");
+}
+
+/* How many values a counter takes, but no more than is worth telling. */
+static ir_expr *trips_of(guard_writer *g, const model_statement *statement, int d) {
+  ir_context *ir = g->ir;
+  ir_expr *counter = ir_use(ir, statement_loop(statement, d)->counter);
+  value_bounds bounds = bounds_of_index(g->model, statement->domain, counter);
+  ir_expr *most = ir_number(ir, MOST_COUNTED_TRIPS);
+  return bounds.low ? ir_min(ir, ir_offset(ir, ir_sub(ir, bounds.high, bounds.low), 1), most)
+                    : most;
+}
+
+static ir_expr *is_large(guard_writer *g, const plan_node *leaf, int64_t least_work) {
+  ir_context *ir = g->ir;
+  const model_statement *statement = leaf->statement;
+  ir_expr *enough = ir_number(ir, least_work);
+  ir_expr *work = ir_number(ir, 1);
+  for (int d = 0; d < statement->depth; d++)
+    work = ir_mul(ir, ir_min(ir, work, enough), trips_of(g, statement, d));
+  ir_expr *large = ir_le(ir, enough, work);
+  for (const plan_node *node = leaf; node; node = node->parent) {
+    int d = node->vector ? row_entry_of(node->row, statement)->counter : NO_COUNTER;
+    if (d >= 0)
+      large = ir_and(ir, large,
+                     ir_le(ir, ir_number(ir, LEAST_VECTOR_TRIPS), trips_of(g, statement, d)));
+  }
+  return large;
+}
+
+/* Sizes that overflow here can only give a poor choice, and the tests that follow catch them. */
+void guard_test_size(guard_writer *g, const plan_node *plan, int64_t least_work) {
+  loop_model *model = g->model;
+  int depth = heaviest_statement(model, plan->statements)->depth;
+  node_list nodes = plan_nodes(model, (plan_node *)plan);
+  ir_expr *large = ir_truth(g->ir, false);
+  statement_set counted = 0;
+  list_each (node, nodes) {
+    const model_statement *statement = (*node)->statement;
+    if (!statement || statement->depth < depth || statement_in(counted, statement))
+      continue;
+    counted |= statement_bit(statement);
+    large = ir_or(g->ir, large, is_large(g, *node, least_work));
+  }
+  if (ir_is_constant(large, 0))
+    g->outcome->verdict = REGION_NO_GAIN;
+  guard_fail_if(g, ir_not(g->ir, large), "it has too few iterations to gain");
+}
+
+static void test_assumption(guard_writer *g, const nest_item *assumption) {
+  ir_context *ir = g->ir;
+  loop_model *model = g->model;
+  bool exact;
+  isl_set *domain = guard_domain_of(g, assumption, &exact);
+  value_bounds bounds = {0};
+  if (domain && nest_is_tame(model->nest, assumption->value))
+    bounds = bounds_of_index(model, domain, assumption->value);
+  if (!bounds.low) {
+    if (model_check_budget(model, "building its guard"))
+      job_refuse(model->job, assumption->location,
+                 "this arithmetic may wrap around, and no test before the loop can rule that out",
+                 "use a signed or a pointer-sized type for counters and subscripts");
+    return;
+  }
+  ir_expr *outside = ir_truth(ir, false);
+  if (assumption->range.low > INT64_MIN)
+    outside = ir_lt(ir, guard_checked(g, bounds.low), ir_number(ir, assumption->range.low));
+  /* Where there is no upper limit, not overflowing is the test. */
+  ir_expr *high = guard_checked(g, bounds.high);
+  if (assumption->range.high < INT64_MAX)
+    outside = ir_or(ir, outside, ir_lt(ir, ir_number(ir, assumption->range.high), high));
+  guard_fail_if(g, ir_and(ir, guard_checked(g, bounds.exists), outside),
+                "a counter, a bound or a subscript wraps around");
+}
+
+void guard_test_assumptions(guard_writer *g) {
+  /* Testing one may add others. */
+  const nest_items *all = &g->model->nest->assumptions;
+  for (int i = 0; i < all->count && !job_refused(g->model->job); i++) {
+    const nest_item *item = all->items[i];
+    bool repeated = false;
+    for (int j = 0; j < i; j++) {
+      const nest_item *other = all->items[j];
+      repeated |= other->value == item->value && other->parent == item->parent &&
+                  (other->guard == item->guard || !other->guard) &&
+                  interval_within(other->range, item->range);
+    }
+    if (!repeated)
+      test_assumption(g, item);
+  }
+}
+
+static value_bounds subscript_bounds(guard_writer *g, const model_array *array, int k) {
+  value_bounds all = {0};
+  list_each (access, array->accesses) {
+    value_bounds own = bounds_of_index(g->model, (*access)->domain, (*access)->subscripts.items[k]);
+    all = access == array->accesses.items ? own : bounds_join(g->ir, all, own);
+  }
+  return all;
+}
+
+void guard_test_rows(guard_writer *g, const model_array *array) {
+  ir_context *ir = g->ir;
+  int widest = 0;
+  list_each (access, array->accesses)
+    widest = ir_type_bytes((*access)->type) > widest ? ir_type_bytes((*access)->type) : widest;
+  ir_expr *span = ir_number(ir, widest);
+  for (int k = array->strides.count - 1; k > 0; k--) {
+    value_bounds bounds = subscript_bounds(g, array, k);
+    if (!bounds.low) {
+      model_fail(g->model, "a subscript has no bound");
+      return;
+    }
+    ir_expr *inner = array->strides.items[k];
+    ir_expr *outer = array->strides.items[k - 1];
+    inner = ir_max(ir, inner, ir_unary(ir, IR_NEG, inner));
+    outer = ir_max(ir, outer, ir_unary(ir, IR_NEG, outer));
+    span = ir_add(ir, span, ir_mul(ir, inner, ir_sub(ir, bounds.high, bounds.low)));
+    guard_fail_if(
+        g, guard_checked(g, ir_and(ir, bounds.exists, ir_lt(ir, outer, span))),
+        arena_format(g->model->memory, "a subscript of '%s' runs past its row", array->name));
+  }
+}

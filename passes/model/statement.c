@@ -1,0 +1,140 @@
+/* A statement's domain. Its tests of counters are lifted to index arithmetic, and those that
+   guard all of it and only cut a convex piece off its loops become part of the domain. */
+#include "passes/ir/build.h"
+#include "passes/ir/walk.h"
+#include "passes/model/affine.h"
+#include "passes/model/parts.h"
+#include "passes/nest/facts.h"
+#include "passes/nest/lift.h"
+
+typedef struct {
+  loop_model *model;
+  isl_set *domain;
+  nest_item place;
+} statement_context;
+
+static bool never_holds(const statement_context *context, ir_expr *condition) {
+  isl_set *holds = affine_condition(context->model, context->domain, condition);
+  bool never = holds && isl_set_is_empty(holds) == isl_bool_true;
+  isl_set_free(holds);
+  return never;
+}
+
+/* A test may wrap on purpose, and assuming otherwise would send every run to the original loop.
+   So only the sign of a size is taken on trust. */
+static bool is_harmless(const statement_context *context, const nest_item *assumption) {
+  loop_model *model = context->model;
+  ir_context *ir = model->ir;
+  ir_expr *value = assumption->value;
+  if (value->op == IR_CONVERT && value->type.bits == value->operands[0]->type.bits &&
+      nest_is_fixed(model->nest, value))
+    return true;
+  interval range = assumption->range;
+  interval known = interval_of(&model->nest->intervals, value);
+  return (known.low >= range.low ||
+          never_holds(context, ir_lt(ir, value, ir_number(ir, range.low)))) &&
+         (known.high <= range.high ||
+          never_holds(context, ir_lt(ir, ir_number(ir, range.high), value)));
+}
+
+static ir_expr *lift_test(void *data, ir_expr *e) {
+  const statement_context *context = data;
+  loop_nest *nest = context->model->nest;
+  if (e->op < IR_EQ || e->op > IR_LE)
+    return e;
+  lifter lift = lifter_create(nest, &context->place);
+  ir_expr *lifted = lift_condition(&lift, e);
+  list_each (assumption, lift.assumptions)
+    if (!is_harmless(context, *assumption))
+      return e;
+  list_each (assumption, lift.assumptions)
+    if (nest_is_fixed(nest, (*assumption)->value))
+      list_push(nest->job->memory, nest->assumptions, *assumption);
+  return lifted;
+}
+
+static ir_rewriter lifting_rewriter(statement_context *context) {
+  ir_rewriter rewriter = ir_rewriter_create(context->model->ir);
+  rewriter.visit = lift_test;
+  rewriter.data = context;
+  return rewriter;
+}
+
+ir_expr *model_lift_tests(loop_model *model, const nest_item *place, ir_expr *e) {
+  statement_context context = {model,
+                               affine_iterations(model, place->parent),
+                               {.location = place->location, .parent = place->parent}};
+  ir_rewriter lifting = lifting_rewriter(&context);
+  return ir_rewrite(&lifting, e);
+}
+
+static void rewrite_actions(model_statement *statement, ir_rewriter *rewriter) {
+  list_each (action, statement->actions) {
+    action->guard = ir_rewrite(rewriter, action->guard);
+    action->address = ir_rewrite(rewriter, action->address);
+    action->value = ir_rewrite(rewriter, action->value);
+    if (action->guard && ir_is_constant(action->guard, 1))
+      action->guard = NULL;
+  }
+}
+
+static bool guards_all(const loop_model *model, const model_statement *statement, ir_expr *test) {
+  list_each (action, statement->actions)
+    if (!nest_implies(model->nest, action->guard, test))
+      return false;
+  return true;
+}
+
+static bool is_no_harder(isl_set *narrower, isl_set *domain) {
+  return isl_set_n_basic_set(narrower) <= isl_set_n_basic_set(domain) &&
+         isl_set_involves_locals(narrower) <= isl_set_involves_locals(domain);
+}
+
+static void move_guards_to_domain(loop_model *model, model_statement *statement) {
+  ir_context *ir = model->ir;
+  ir_rewriter known = ir_rewriter_create(ir);
+  ir_expr_list tests = nest_conjuncts(model->nest, statement->actions.items[0].guard);
+  list_each (test, tests) {
+    bool periodic = ir_contains_op(*test, IR_REM) && !nest_is_fixed(model->nest, *test);
+    if (periodic || !guards_all(model, statement, *test))
+      continue;
+    isl_set *narrower = model_keep_set(model, affine_condition(model, statement->domain, *test));
+    if (!narrower || !is_no_harder(narrower, statement->domain))
+      continue;
+    statement->domain = narrower;
+    statement->condition = ir_and(ir, statement->condition, *test);
+    table_put(&known.done, *test, ir_truth(ir, true));
+    table_put(&known.done, ir_not(ir, *test), ir_truth(ir, false));
+  }
+  rewrite_actions(statement, &known);
+}
+
+void statement_add(loop_model *model, const nest_statement *source) {
+  model_statement *statement = arena_new(model->memory, model_statement);
+  *statement = (model_statement){.number = model->statements.count,
+                                 .parent = source->parent,
+                                 .depth = nest_depth(source->parent),
+                                 .location = source->location,
+                                 .domain = affine_iterations(model, source->parent)};
+  if (!statement->domain)
+    return;
+  list_each (each, source->actions) {
+    const nest_item *item = *each;
+    model_action action = {.guard = item->guard,
+                           .address = item->address,
+                           .value = item->value,
+                           .location = item->location};
+    list_push(model->memory, statement->actions, action);
+  }
+  statement_context context = {
+      model, statement->domain, {.location = source->location, .parent = source->parent}};
+  ir_rewriter lifting = lifting_rewriter(&context);
+  rewrite_actions(statement, &lifting);
+  move_guards_to_domain(model, statement);
+  if (isl_set_is_empty(statement->domain) != isl_bool_false)
+    return;
+  const char *name = arena_format(model->memory, "S%d", statement->number);
+  isl_set *named = isl_set_set_tuple_name(isl_set_copy(statement->domain), name);
+  statement->domain = model_keep_set(model, named);
+  list_push(model->memory, model->statements, statement);
+}

@@ -1,0 +1,244 @@
+/* Recovers rows and columns from flat byte offsets: `(i - 1) * m + j` is row i - 1, column j.
+   Any choice of strides is right, since the subscripts always add up to the offset and the guard
+   tests that no two of them meet. A good choice is one that passes that test. */
+#include "passes/ir/build.h"
+#include "passes/model/parts.h"
+#include "passes/model/sample.h"
+#include "passes/nest/facts.h"
+
+/* A constant is taken for a row length if it is at least this long, and this much above the
+   next shorter one. */
+enum {
+  LEAST_ROW = 8,
+  LEAST_ROW_RATIO = 4,
+  SAMPLE_COUNT = 100,
+  MAX_RANK = 6
+};
+
+typedef struct {
+  poly length; /* in elements */
+  int uses;
+} stride;
+
+typedef LIST(stride) stride_list;
+
+static int64_t element_bytes(loop_model *model, const model_array *array) {
+  int64_t unit = 0;
+  list_each (access, array->accesses) {
+    unit = greatest_common_divisor(unit, ir_type_bytes((*access)->type));
+    unit = greatest_common_divisor(unit, poly_content(poly_of(model->ir, (*access)->offset)));
+  }
+  return unit > 0 ? unit : 1;
+}
+
+static void count_use(loop_model *model, stride_list *strides, poly length) {
+  list_each (known, *strides)
+    if (poly_expr(model->ir, known->length) == poly_expr(model->ir, length)) {
+      known->uses++;
+      return;
+    }
+  list_push(model->memory, *strides, (stride){length, 1});
+}
+
+/* Notes what each varying atom of `offset` is multiplied by. */
+static void note_factors(loop_model *model, poly offset, stride_list *factors) {
+  ir_context *ir = model->ir;
+  for (int i = 0; i < offset.terms.count;) {
+    poly_term fixed;
+    poly_term varying;
+    nest_split_term(model->nest, &offset.terms.items[i], &fixed, &varying);
+    if (varying.degree != 1) {
+      i++;
+      continue;
+    }
+    poly factor;
+    poly_split(ir, offset, varying.atoms[0], &factor, &offset);
+    i = 0;
+    if (!nest_is_fixed(model->nest, poly_expr(ir, factor)))
+      continue;
+    int64_t sign = factor.terms.items[0].coefficient < 0 ? -1 : 1;
+    int64_t common = poly_is_constant(factor) ? 1 : poly_content(factor);
+    count_use(model, factors, poly_divide(ir, factor, sign * common));
+  }
+}
+
+/* Two lengths that can only be one row and a diagonal of it, or a small multiple. */
+static bool are_rivals(const stride *a, const stride *b) {
+  const poly_term *first = &a->length.terms.items[0];
+  const poly_term *second = &b->length.terms.items[0];
+  if (!poly_same_atoms(first, second))
+    return false;
+  return first->degree > 0 || (first->coefficient / LEAST_ROW_RATIO < second->coefficient &&
+                               second->coefficient / LEAST_ROW_RATIO < first->coefficient);
+}
+
+static bool is_better(const stride *a, const stride *b) {
+  return a->uses != b->uses ? a->uses > b->uses
+                            : poly_constant(a->length) < poly_constant(b->length);
+}
+
+static bool is_longer(const stride *a, const stride *b) {
+  const poly_term *first = &a->length.terms.items[0];
+  const poly_term *second = &b->length.terms.items[0];
+  if (first->degree != second->degree)
+    return first->degree > second->degree;
+  return first->degree == 0 && first->coefficient > second->coefficient;
+}
+
+/* The row lengths among the factors, longest first, and then 1. */
+static stride_list choose_strides(loop_model *model, const stride_list *factors, bool constants) {
+  stride_list chosen = {0};
+  list_each (factor, *factors) {
+    bool wanted = !poly_is_constant(factor->length) ||
+                  (constants && poly_constant(factor->length) >= LEAST_ROW);
+    list_each (other, *factors)
+      wanted &= other == factor || !are_rivals(factor, other) || is_better(factor, other) ||
+                (other > factor && !is_better(other, factor));
+    if (!wanted || chosen.count == MAX_RANK - 1)
+      continue;
+    list_push(model->memory, chosen, *factor);
+    for (int i = chosen.count - 1; i > 0 && is_longer(factor, &chosen.items[i - 1]); i--) {
+      chosen.items[i] = chosen.items[i - 1];
+      chosen.items[i - 1] = *factor;
+    }
+  }
+  list_push(model->memory, chosen, (stride){.length = poly_number(model->ir, 1)});
+  return chosen;
+}
+
+/* The multiples of `length` in `*rest`, taken out of it. */
+static poly take_multiples(ir_context *ir, poly *rest, poly length) {
+  const poly_term *lead = &length.terms.items[0];
+  poly quotient = {0};
+  list_each (term, rest->terms) {
+    poly_term part;
+    if (!poly_remove_atoms(term, lead, &part) || (lead->degree == 0 && term->degree == 0))
+      continue;
+    int64_t half = lead->degree == 0 ? lead->coefficient / 2 : 0;
+    part.coefficient =
+        (part.coefficient + (part.coefficient < 0 ? -half : half)) / lead->coefficient;
+    quotient = poly_add(ir, quotient, poly_of_term(ir, part), 1);
+  }
+  *rest = poly_add(ir, *rest, poly_mul(ir, quotient, length), -1);
+  return quotient;
+}
+
+/* Sizes at which a subscript that is not itself a row length stays well inside its row. */
+static sample sample_for(loop_model *model, const stride_list *strides) {
+  int64_t count = SAMPLE_COUNT;
+  list_each (each, *strides)
+    if (poly_is_constant(each->length) && poly_constant(each->length) >= LEAST_ROW &&
+        poly_constant(each->length) / 2 < count)
+      count = poly_constant(each->length) / 2;
+  sample at = sample_create(model->nest, count);
+  list_each (each, *strides) {
+    const poly_term *lead = &each->length.terms.items[0];
+    for (int i = 0; i < lead->degree; i++)
+      sample_set(&at, lead->atoms[i], SAMPLE_SIZE);
+  }
+  return at;
+}
+
+/* `i * m + m - 1 - j` divides into row i + 1 and column -1 - j. Carries whole rows to or from
+   each subscript until it lies in its row. */
+static void carry_rows(loop_model *model, const stride_list *strides, sample *at, poly *digits) {
+  ir_context *ir = model->ir;
+  for (int k = strides->count - 1; k > 0; k--) {
+    poly rest = strides->items[k - 1].length;
+    poly width =
+        k + 1 == strides->count ? rest : take_multiples(ir, &rest, strides->items[k].length);
+    if (poly_is_constant(rest) && poly_is_constant(strides->items[k].length) &&
+        k + 1 < strides->count) {
+      int64_t inner = poly_constant(strides->items[k].length);
+      width = poly_add(ir, width, poly_number(ir, poly_constant(rest) / inner), 1);
+      rest = poly_number(ir, poly_constant(rest) % inner);
+    }
+    ir_expr *digit = poly_expr(ir, digits[k]);
+    bool divides = k + 1 == strides->count || rest.terms.count == 0;
+    int64_t room = divides && !width.too_large ? sample_value(at, poly_expr(ir, width)) : 0;
+    if (room <= 0 || nest_facts(model->nest, digit).data)
+      continue;
+    int64_t carry = floor_quotient(sample_value(at, digit), room);
+    digits[k] = poly_add(ir, digits[k], width, -carry);
+    digits[k - 1] = poly_add(ir, digits[k - 1], poly_number(ir, carry), 1);
+  }
+}
+
+static bool is_linear(loop_model *model, poly p) {
+  list_each (term, p.terms) {
+    poly_term fixed;
+    poly_term varying;
+    nest_split_term(model->nest, term, &fixed, &varying);
+    if (varying.degree > 0 && term->degree > 1)
+      return false;
+  }
+  return !p.too_large;
+}
+
+static bool split_offset(loop_model *model, model_access *access, const stride_list *strides,
+                         int64_t unit, sample *at) {
+  ir_context *ir = model->ir;
+  poly rest = poly_divide(ir, poly_of(ir, access->offset), unit);
+  poly digits[MAX_RANK];
+  for (int k = 0; k + 1 < strides->count; k++)
+    digits[k] = take_multiples(ir, &rest, strides->items[k].length);
+  digits[strides->count - 1] = rest;
+  for (int k = 0; k < strides->count; k++)
+    if (!is_linear(model, digits[k]))
+      return false;
+  carry_rows(model, strides, at, digits);
+  access->subscripts.count = 0;
+  for (int k = 0; k < strides->count; k++) {
+    if (digits[k].too_large)
+      return false;
+    list_push(model->memory, access->subscripts, poly_expr(ir, digits[k]));
+  }
+  return true;
+}
+
+/* Whether a subscript is known now to run past a constant row, as a sliding window's does. */
+static bool overruns_row(loop_model *model, const model_array *array, const stride_list *strides) {
+  for (int k = 1; k < strides->count; k++) {
+    poly outer = strides->items[k - 1].length;
+    if (!poly_is_constant(outer))
+      continue;
+    list_each (access, array->accesses) {
+      interval range = interval_of(&model->nest->intervals, (*access)->subscripts.items[k]);
+      double span = (double)range.high - (double)range.low;
+      double room = (double)poly_constant(outer) / (double)poly_constant(strides->items[k].length);
+      if (span >= room && span < INT32_MAX / 4)
+        return true;
+    }
+  }
+  return false;
+}
+
+static bool try_strides(loop_model *model, model_array *array, const stride_list *strides,
+                        int64_t unit) {
+  sample at = sample_for(model, strides);
+  list_each (access, array->accesses)
+    if (!split_offset(model, *access, strides, unit, &at))
+      return false;
+  if (overruns_row(model, array, strides))
+    return false;
+  list_each (each, *strides)
+    list_push(model->memory, array->strides,
+              poly_expr(model->ir, poly_scale(model->ir, each->length, unit)));
+  return true;
+}
+
+void subscripts_recover(loop_model *model, model_array *array) {
+  ir_context *ir = model->ir;
+  int64_t unit = element_bytes(model, array);
+  stride_list factors = {0};
+  list_each (access, array->accesses)
+    note_factors(model, poly_divide(ir, poly_of(ir, (*access)->offset), unit), &factors);
+  /* With one factor there are no columns to tell from rows. */
+  for (int constants = factors.count > 1; constants >= 0; constants--) {
+    stride_list strides = choose_strides(model, &factors, constants);
+    if (try_strides(model, array, &strides, unit))
+      return;
+  }
+  list_each (access, array->accesses)
+    (*access)->subscripts.count = 0;
+}

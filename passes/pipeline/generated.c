@@ -1,0 +1,53 @@
+/* The pipeline's ways in for code that we write ourselves: stream graphs and node batches. */
+#include "passes/codegen/codegen.h"
+#include "passes/pipeline/pipeline.h"
+
+/* A function that takes what `model` takes, with its own parameters as `*arguments`. A parameter
+   by reference is handed on as the pointer that it is. */
+static ir_function *new_wrapper(ir_context *ir, const ir_function *model, ir_expr_list *arguments) {
+  ir_function *wrapper = ir_new_function(ir, model->name, ir_void(), model->location);
+  list_each (each, model->parameters) {
+    ir_type type = (*each)->by_reference ? ir_pointer(ir) : (*each)->type;
+    ir_var *parameter = ir_add_parameter(ir, wrapper, (*each)->name, type);
+    list_push(ir_arena(ir), *arguments, ir_use(ir, parameter));
+  }
+  return wrapper;
+}
+
+static ir_expr *call_with(ir_context *ir, ir_function *function, const ir_expr_list *arguments) {
+  return ir_call(ir, function->result, ir_callee_of_function(ir, function), arguments->count,
+                 arguments->items);
+}
+
+ir_function *pipeline_optimise(ir_context *ir, const region *input,
+                               const pipeline_settings *settings, region_outcome *outcome) {
+  *outcome = pipeline_rebuild(ir, input, settings);
+  if (outcome->verdict != REGION_REBUILT)
+    return input->code;
+  ir_expr_list arguments = {0};
+  ir_function *wrapper = new_wrapper(ir, input->code, &arguments);
+  ir_builder at = ir_build_function(ir, wrapper);
+  ir_expr *failed = ir_put_let(&at, "failed", call_with(ir, outcome->entry, &arguments));
+  if (outcome->guards.count > 0) {
+    ir_builder plain = ir_build_body(&at, ir_put_if(&at, ir_convert(ir, ir_bool(), failed)));
+    ir_put_eval(&plain, call_with(ir, input->code, &arguments));
+  }
+  return wrapper;
+}
+
+ir_function *pipeline_finish(ir_context *ir, ir_function *planned,
+                             const pipeline_settings *settings, region_outcome *outcome) {
+  target_list targets =
+      targets_build(ir, &(planned_loops){.function = planned}, &settings->machine);
+  ir_expr_list arguments = {0};
+  ir_function *wrapper = new_wrapper(ir, planned, &arguments);
+  ir_builder at = ir_build_function(ir, wrapper);
+  targets_call(&at, &targets, arguments.items);
+  text summary = text_create(ir_arena(ir));
+  targets_describe(&summary, &targets);
+  *outcome = (region_outcome){.verdict = REGION_REBUILT,
+                              .summary = summary.bytes,
+                              .schedule = "",
+                              .vectorised = targets.items[0].lanes > 1};
+  return wrapper;
+}

@@ -1,0 +1,263 @@
+/* Tiles for a statement that folds into one place along one loop, as a product does. In a full
+   tile a block of results stays in registers while that loop runs, and an operand that the block's
+   rows share is first packed. Each result still takes its terms in the source's order. */
+#include "passes/ir/walk.h"
+#include "passes/schedule/planner.h"
+
+/* Where tiles can be partial, as along a diagonal, they are small, so that most are full. */
+enum {
+  LONG_FOLD = 256,
+  SHORT_FOLD = 64,
+  FEW_ROWS = 48,
+  MOST_ROWS = 960,
+  LONE_WIDTH = 16, /* results in a tile that has no rows to share an operand */
+  MAX_PACKED = 2,
+  MAX_BLOCK_OPERATIONS = 8,
+};
+
+typedef struct {
+  const model_statement *statement;
+  const model_access *store;
+  int across; /* the vector loop */
+  int along;  /* the fold */
+  int rows;   /* the jammed loop, or NO_COUNTER */
+} block_form;
+
+static const model_access *only_store(const model_statement *statement) {
+  const model_access *store = NULL;
+  list_each (access, statement->accesses) {
+    if ((*access)->writes && store)
+      return NULL;
+    store = (*access)->writes ? *access : store;
+  }
+  return store && !store->guard && store->type.kind != IR_OPAQUE ? store : NULL;
+}
+
+/* The loads that are the same for all rows can be packed, so their strides hardly matter. */
+static double cost_across(const block_form *form, int v, int u) {
+  double cost = 0;
+  list_each (each, form->statement->accesses) {
+    const model_access *access = *each;
+    if (access_stride(access, v) <= 1 || access->type.kind == IR_POINTER)
+      continue;
+    bool packable = u != NO_COUNTER && !access_moves(access, u);
+    cost += packable ? 1 : access_moves(access, form->along) ? 100 : 2;
+  }
+  return cost + (u == NO_COUNTER ? 1000 : 0);
+}
+
+static bool shares_operands(const block_form *form, int v, int u) {
+  return statement_reuses(form->statement, v, u) && statement_reuses(form->statement, u, v);
+}
+
+static block_form find_form(const model_statement *statement, dimension_set free_set) {
+  block_form form = {statement, only_store(statement), NO_COUNTER, NO_COUNTER, NO_COUNTER};
+  dimension_set folds = statement_folds_along(statement) & free_set;
+  if (!form.store || statement->calls > 0 || statement->operations > MAX_BLOCK_OPERATIONS)
+    return form;
+  list_each (access, statement->accesses)
+    for (int d = 0; d < statement->depth; d++)
+      if (has_dimension(folds, d) && access_stride(*access, d) > 0 && d > form.along)
+        form.along = d;
+  double best = 0;
+  for (int v = statement->depth - 1; form.along != NO_COUNTER && v >= 0; v--)
+    for (int u = statement->depth - 1; u >= NO_COUNTER; u--) {
+      dimension_set moving = free_set & ~folds;
+      if (!has_dimension(moving, v) || u == v ||
+          (u != NO_COUNTER && !(has_dimension(moving, u) && shares_operands(&form, v, u))))
+        continue;
+      double cost = cost_across(&form, v, u);
+      if (form.across == NO_COUNTER || cost < best) {
+        form.across = v;
+        form.rows = u;
+        best = cost;
+      }
+    }
+  return form;
+}
+
+/* Without rows, tiles only help where they make independent what is not in the whole nest. */
+bool blocks_want_expansion(const plan_scope *scope, const model_statement *statement) {
+  block_form form = find_form(statement, scope_free(scope, statement));
+  if (form.across == NO_COUNTER || form.rows != NO_COUNTER)
+    return form.across != NO_COUNTER;
+  return statement_couples(statement, form.across, 1U << form.along) &&
+         form.store->array->is_scalar &&
+         nest_depth(form.store->array->local->scope) == statement->depth - 1;
+}
+
+static bool has_load_of(const model_statement *statement, ir_expr *address, bool written) {
+  list_each (access, statement->accesses)
+    if ((*access)->address == address && (*access)->array->written == written)
+      return true;
+  return false;
+}
+
+static bool can_pack(const loop_model *model, const block_form *form, const model_access *load) {
+  if (load->writes || load->guard || load->array->is_scalar || load->type.kind == IR_POINTER ||
+      load->type.kind == IR_OPAQUE || access_moves(load, form->rows) ||
+      !access_moves(load, form->across) || !access_moves(load, form->along))
+    return false;
+  ir_expr_list parts = ir_parts(model->ir, load->address);
+  list_each (part, parts)
+    if ((*part)->op == IR_SELECT ||
+        ((*part)->op == IR_LOAD && has_load_of(form->statement, (*part)->operands[0], true)))
+      return false;
+  return true;
+}
+
+static isl_set *touched_in(isl_set *tile, const model_access *access) {
+  return isl_set_apply(isl_set_copy(tile), isl_map_copy(access->relation));
+}
+
+/* The tiles that hold anything but a full box of the statement's instances, or in which it reads
+   what it writes other than by its update. */
+static isl_set *irregular_tiles(const plan_scope *scope, const block_form *form) {
+  loop_model *model = scope->planner->model;
+  const model_statement *statement = form->statement;
+  isl_set *box = isl_set_universe(isl_set_get_space(statement->domain));
+  box = plan_restrict_all(model, scope->parent, statement, box);
+  isl_set *irregular =
+      isl_set_params(isl_set_subtract(isl_set_copy(box), isl_set_copy(statement->domain)));
+  list_each (other, model->statements)
+    if (*other != statement && statement_in(scope->statements, *other)) {
+      isl_set *inside =
+          plan_restrict_all(model, scope->parent, *other, isl_set_copy((*other)->domain));
+      irregular = isl_set_union(irregular, isl_set_params(inside));
+    }
+  list_each (load, statement->accesses)
+    if ((*load)->array == form->store->array && (*load)->address != form->store->address) {
+      isl_set *both = isl_set_intersect(touched_in(box, *load), touched_in(box, form->store));
+      irregular = isl_set_union(irregular, isl_set_params(both));
+    }
+  isl_set_free(box);
+  return model_keep_set(model, isl_set_coalesce(isl_set_remove_divs(irregular)));
+}
+
+static bool is_plain_box(const plan_scope *scope, const block_form *form) {
+  const model_statement *statement = form->statement;
+  dimension_set free_set = scope_free(scope, statement);
+  bool plain = scope->statements == statement_bit(statement);
+  for (int d = 0; d < statement->depth; d++)
+    plain &= !has_dimension(free_set, d) || !statement_couples(statement, d, free_set);
+  list_each (load, statement->accesses)
+    plain &= (*load)->array != form->store->array || (*load)->address == form->store->address;
+  return plain;
+}
+
+/* Whether different iterations of the block's loops store to different places. */
+static bool stores_apart(const plan_scope *scope, const block_form *form) {
+  const model_statement *statement = form->statement;
+  isl_map *pairs = dependences_between(form->store, form->store);
+  for (int d = 0; d < statement->depth; d++)
+    if (d != form->across && d != form->rows && d != form->along)
+      pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+  dependence updates = {statement, statement,
+                        .pairs = model_keep_map(scope->planner->model, pairs)};
+  const dependence *kept = arena_copy(scope->planner->model->memory, &updates, sizeof updates);
+  planner *p = scope->planner;
+  return row_signs(p, row_of_source(p, form->across), kept) == 0 &&
+         (form->rows == NO_COUNTER || row_signs(p, row_of_source(p, form->rows), kept) == 0);
+}
+
+typedef struct {
+  const plan_node *rows;
+  const plan_node *along;
+  const plan_node *across;
+} block_tiles;
+
+static plan_amount fixed(int64_t value) {
+  return (plan_amount){AMOUNT_FIXED, value};
+}
+
+/* The rows' own operand should fill about half of the second-level cache. */
+static int64_t rows_in_tile(const loop_model *model, int64_t fold, int element_bytes) {
+  int64_t rows = model->job->settings->machine.l2_bytes / 2 / (fold * element_bytes);
+  rows = rows < FEW_ROWS ? FEW_ROWS : rows > MOST_ROWS ? MOST_ROWS : rows;
+  return rows / FEW_ROWS * FEW_ROWS;
+}
+
+static block_tiles place_tiles(plan_scope *scope, const row_list *band, const block_form *form,
+                               bool plain) {
+  const planner *p = scope->planner;
+  const model_statement *statement = form->statement;
+  int bytes = statement_element_bytes(statement);
+  int64_t fold = plain && !p->clauses->no_heap ? LONG_FOLD : SHORT_FOLD;
+  const schedule_row *across = row_for(band, statement, form->across);
+  block_tiles tiles = {0};
+  if (form->rows == NO_COUNTER) {
+    *scope = scope_enter_tile(scope, across, fixed(LONE_WIDTH));
+    tiles.across = scope->parent;
+  } else {
+    int64_t rows = plain ? rows_in_tile(p->model, fold, bytes) : FEW_ROWS;
+    *scope = scope_enter_tile(scope, row_for(band, statement, form->rows), fixed(rows));
+    tiles.rows = scope->parent;
+  }
+  *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(fold));
+  tiles.along = scope->parent;
+  if (tiles.rows) {
+    *scope = scope_enter_tile(scope, across, (plan_amount){AMOUNT_BLOCK_WIDTH, bytes});
+    tiles.across = scope->parent;
+  }
+  return tiles;
+}
+
+static void plan_full_tile(const loop_model *model, plan_node *parent, const block_form *form,
+                           const block_tiles *tiles) {
+  statement_set alone = statement_bit(form->statement);
+  if (tiles->rows) {
+    parent = plan_add(model, parent, PLAN_PACK, alone);
+    parent->across = tiles->across;
+    parent->along = tiles->along;
+    int most = model->job->input->clauses.no_heap ? 1 : MAX_PACKED;
+    list_each (load, form->statement->accesses)
+      if (parent->packed.count < most && can_pack(model, form, *load))
+        list_push(model->memory, parent->packed, *load);
+    parent = plan_add_loop(model, parent, alone, tiles->rows->row);
+    parent->amount.kind = AMOUNT_BLOCK_ROWS;
+  }
+  parent = plan_add_loop(model, parent, alone, tiles->across->row);
+  parent->vector = true;
+  if (tiles->rows)
+    parent->amount.kind = AMOUNT_BLOCK_VECTORS;
+  parent = plan_add_loop(model, parent, alone, tiles->along->row);
+  plan_add(model, parent, PLAN_STATEMENT, alone)->statement = form->statement;
+}
+
+static bool is_worth_blocking(const plan_scope *scope, const row_list *band,
+                              const block_form *form) {
+  const model_statement *statement = form->statement;
+  dimension_set free_set = scope_free(scope, statement);
+  if (form->across == NO_COUNTER ||
+      __builtin_popcount(free_set) > (form->rows == NO_COUNTER ? 2 : 3))
+    return false;
+  for (int d = 0; d < statement->depth; d++)
+    if (has_dimension(free_set, d) && !row_for(band, statement, d))
+      return false;
+  if (form->rows == NO_COUNTER) {
+    loop_shape shape = shape_choose(scope, band);
+    bool alone = scope->statements == statement_bit(statement);
+    if (shape.vector &&
+        (alone || shape.cost <= cost_as_vector(statement, form->across, 1U << form->along)))
+      return false;
+  }
+  return stores_apart(scope, form);
+}
+
+bool plan_as_blocks(const plan_scope *scope, const row_list *band) {
+  planner *p = scope->planner;
+  const model_statement *statement = scope_heaviest(scope);
+  block_form form = find_form(statement, scope_free(scope, statement));
+  if (p->clauses->no_vectors || p->clauses->tile_size_count > 0 || scope_has_open_scalar(scope) ||
+      !is_worth_blocking(scope, band, &form))
+    return false;
+  bool plain = is_plain_box(scope, &form);
+  plan_scope inner = *scope;
+  block_tiles tiles = place_tiles(&inner, band, &form, plain);
+  isl_set *irregular = irregular_tiles(&inner, &form);
+  inner.parent = plan_add(p->model, inner.parent, PLAN_BRANCH, scope->statements);
+  inner.parent->irregular = irregular;
+  plan_full_tile(p->model, inner.parent, &form, &tiles);
+  plan_statements(&inner);
+  return true;
+}

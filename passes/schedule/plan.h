@@ -1,0 +1,122 @@
+/* A schedule, as a tree of the loops that will be written. */
+#ifndef PASSES_SCHEDULE_PLAN_H
+#define PASSES_SCHEDULE_PLAN_H
+
+#include "passes/model/dependences.h"
+
+/* A bit for each statement, by its number. */
+typedef uint64_t statement_set;
+
+enum {
+  NO_COUNTER = -1,
+  SEVERAL_COUNTERS = -2
+};
+
+typedef struct {
+  isl_aff *value; /* null if the row does not cover the statement */
+  int64_t coefficients[NEST_MAX_DEPTH];
+  int counter; /* the dimension that it is plus or minus, apart from a fixed shift */
+} row_entry;
+
+/* One dimension of a schedule: an affine function for each statement. */
+typedef struct {
+  row_entry *entries; /* by statement number */
+  bool from_isl;
+} schedule_row;
+
+typedef LIST(const schedule_row *) row_list;
+
+/* A number that may depend on the vector unit. */
+typedef struct {
+  enum {
+    AMOUNT_FIXED,         /* `value` */
+    AMOUNT_LANES,         /* elements of `value` bytes in one vector */
+    AMOUNT_BLOCK_ROWS,    /* the rows of a register block */
+    AMOUNT_BLOCK_VECTORS, /* the vectors in each of those */
+    AMOUNT_BLOCK_WIDTH,   /* elements of `value` bytes in each of those */
+  } kind;
+  int64_t value;
+} plan_amount;
+
+typedef enum {
+  PLAN_SEQUENCE,
+  PLAN_LOOP, /* over the values of `row`, which has no entry with several counters */
+  PLAN_TILE, /* over ranges of `amount` values of `row` */
+  /* The second child if the parameters are in `irregular`. Else the first, for a tile that is a
+     full box of one statement's instances, none of which reads what another writes but for the
+     element that it updates. */
+  PLAN_BRANCH,
+  /* Copies what `packed` read in the tiles of `across` and `along` to buffers, a row of the
+     first for each value of the second, and has the child read those. */
+  PLAN_PACK,
+  PLAN_STATEMENT,
+} plan_kind;
+
+typedef struct plan_node plan_node;
+struct plan_node {
+  plan_kind kind;
+  plan_node *parent;
+  LIST(plan_node *) children;
+  statement_set statements;
+
+  const schedule_row *row;
+  ir_var *first; /* a loop's counter, or the first value in a tile */
+  ir_var *end;   /* the value after a tile's last */
+  /* A tile's size; or how many iterations of a loop, or vectors of them, run in lockstep. */
+  plan_amount amount;
+  bool vector;
+  bool reduces; /* a vector loop regroups the updates whose address it does not move */
+
+  isl_set *irregular;
+  access_list packed;
+  const plan_node *across;
+  const plan_node *along;
+  const model_statement *statement;
+};
+
+typedef LIST(plan_node *) node_list;
+
+statement_set statement_bit(const model_statement *statement);
+bool statement_in(statement_set set, const model_statement *statement);
+
+/* The deepest statement, and of those the one that does most. */
+const model_statement *heaviest_statement(const loop_model *model, statement_set set);
+
+const row_entry *row_entry_of(const schedule_row *row, const model_statement *statement);
+int64_t plan_amount_on(plan_amount amount, const ir_isa *isa);
+bool plan_in_lockstep(const plan_node *node);
+
+/* Adds a node as the last child of `parent`, if there is one. */
+plan_node *plan_add(const loop_model *model, plan_node *parent, plan_kind kind,
+                    statement_set statements);
+plan_node *plan_add_loop(const loop_model *model, plan_node *parent, statement_set statements,
+                         const schedule_row *row);
+plan_node *plan_add_tile(const loop_model *model, plan_node *parent, statement_set statements,
+                         const schedule_row *row, plan_amount size);
+
+/* Every node, parents first. */
+node_list plan_nodes(const loop_model *model, plan_node *root);
+
+/* Takes instances of `statement`, and returns those in the current iteration or tile of `node`,
+   whose variables become parameters. */
+isl_set *plan_restrict(const loop_model *model, const plan_node *node,
+                       const model_statement *statement, isl_set *instances);
+
+/* The same for `node` and all round it. */
+isl_set *plan_restrict_all(const loop_model *model, const plan_node *node,
+                           const model_statement *statement, isl_set *instances);
+
+/* describe.c */
+
+/* The source's counters that the row is made of, such as "2t+i". */
+const char *plan_row_name(const loop_model *model, const schedule_row *row, statement_set set);
+
+void plan_print(text *out, const loop_model *model, const plan_node *root, const ir_isa *isa);
+
+/* One line on what happens to the statement that does most. */
+void plan_summarise(text *out, const loop_model *model, plan_node *root, const ir_isa *isa);
+
+/* check.c: whether the plan runs every statement, and keeps every dependence. */
+bool plan_check(loop_model *model, const plan_node *root, const dependence_list *dependences);
+
+#endif

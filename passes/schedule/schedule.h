@@ -1,0 +1,25 @@
+/* Chooses the order in which a model's instances run. */
+#ifndef PASSES_SCHEDULE_SCHEDULE_H
+#define PASSES_SCHEDULE_SCHEDULE_H
+
+#include "passes/schedule/plan.h"
+
+/* Each is tried if the one before runs out of budget, or fails its check. */
+typedef enum {
+  EFFORT_FULL,
+  EFFORT_UNTILED,      /* the source's loops in any order, without isl's scheduler */
+  EFFORT_SOURCE_ORDER, /* only distribution, and vectors for innermost loops */
+  EFFORT_COUNT,
+} schedule_effort;
+
+/* Returns null if that effort leads to no plan. */
+plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
+                         schedule_effort effort);
+
+/* gain.c: whether the plan is likely to beat the loops as they are written. */
+bool schedule_gains(const loop_model *model, plan_node *plan);
+
+/* The least number of iterations for which it is likely to. */
+int64_t schedule_least_work(const loop_model *model, plan_node *plan);
+
+#endif

@@ -1,0 +1,133 @@
+/* Tiles that keep data in a cache until it is used again: through time, round a transposition, and
+   as the user's clause says. The loops inside a tile are then planned as any others are. */
+#include "passes/schedule/planner.h"
+
+enum {
+  TRANSPOSED_BYTES = 256,
+  FOLDED_ROWS = 8, /* that a vector loop reads side by side */
+  SHARED_ROWS = 48,
+  SHARED_WIDTH_BYTES = 1024,
+  PAGE_BYTES = 4096,
+};
+
+static bool place_tiles(const plan_scope *scope, const row_list *rows, const int64_t *sizes) {
+  plan_scope inner = *scope;
+  for (int i = 0; i < rows->count; i++)
+    if (sizes[i] > 0)
+      inner = scope_enter_tile(&inner, rows->items[i], (plan_amount){AMOUNT_FIXED, sizes[i]});
+  if (inner.parent == scope->parent)
+    return false;
+  plan_statements(&inner);
+  return true;
+}
+
+/* The innermost of the source's loops that a row moves along. */
+static int last_dimension(const schedule_row *row, const model_statement *statement) {
+  int d = statement->depth - 1;
+  while (d >= 0 && row_entry_of(row, statement)->coefficients[d] == 0)
+    d--;
+  return d;
+}
+
+/* The rows in the order of the source's loops. */
+static row_list in_source_order(const plan_scope *scope, const row_list *band) {
+  const model_statement *statement = scope_heaviest(scope);
+  row_list sorted = {0};
+  for (int d = NO_COUNTER; d < statement->depth; d++)
+    list_each (row, *band)
+      if (last_dimension(*row, statement) == d && sorted.count < NEST_MAX_DEPTH)
+        list_push(scope->planner->model->memory, sorted, *row);
+  return sorted;
+}
+
+static bool tile_as_asked(const plan_scope *scope, const row_list *band) {
+  const region_clauses *clauses = scope->planner->clauses;
+  int64_t sizes[NEST_MAX_DEPTH] = {0};
+  for (int i = 0; i < clauses->tile_size_count && i < NEST_MAX_DEPTH; i++)
+    sizes[i] = clauses->tile_sizes[i];
+  return place_tiles(scope, band, sizes);
+}
+
+static bool sweeps_again(const model_statement *statement, int d) {
+  int moving = 0;
+  list_each (access, statement->accesses)
+    moving += (*access)->writes && access_stride(*access, d) > 0;
+  return moving == 0;
+}
+
+static int closest_dimension(const model_statement *statement, dimension_set among) {
+  int best = NO_COUNTER;
+  for (int d = 0; d < statement->depth; d++)
+    if (has_dimension(among, d) && (best == NO_COUNTER || cost_as_vector(statement, d, 0) <=
+                                                              cost_as_vector(statement, best, 0)))
+      best = d;
+  return best;
+}
+
+/* One time step of a tile should fit the first-level cache in one dimension, and the second in
+   more. Rows stay long, since short vector loops spend their time at the ends. */
+static bool tile_through_time(const plan_scope *scope, const row_list *band) {
+  static const struct {
+    int64_t steps, across, row_bytes;
+  } shapes[] = {{128, 0, 8192}, {32, 32, 4096}, {8, 12, 8192}};
+  const model_statement *statement = scope_heaviest(scope);
+  int time = last_dimension(band->items[0], statement);
+  if (time < 0 || !sweeps_again(statement, time))
+    return false;
+  dimension_set space = scope_free(scope, statement) & ~(1U << time);
+  int rank = __builtin_popcount(space);
+  int closest = closest_dimension(statement, space);
+  if (rank == 0 || rank > COUNT_OF(shapes) || band->count < rank)
+    return false;
+  int64_t sizes[NEST_MAX_DEPTH] = {shapes[rank - 1].steps};
+  for (int i = 1; i < band->count; i++)
+    sizes[i] = last_dimension(band->items[i], statement) == closest
+                   ? shapes[rank - 1].row_bytes / statement_element_bytes(statement)
+                   : shapes[rank - 1].across;
+  return place_tiles(scope, band, sizes);
+}
+
+/* Whether the vector loop, going down the columns of some array, touches a new page each time. */
+static bool crosses_pages(const loop_shape *shape, int d) {
+  list_each (access, shape->statement->accesses)
+    if (access_moves(*access, shape->innermost) && !(*access)->array->is_scalar &&
+        access_stride(*access, d) * ir_type_bytes((*access)->type) >= PAGE_BYTES / 2)
+      return true;
+  return false;
+}
+
+static int64_t size_for_shape(const loop_shape *shape, int d) {
+  int64_t bytes = statement_element_bytes(shape->statement);
+  if (shape->jammed == NO_COUNTER)
+    return has_dimension(shape->inside, d) && crosses_pages(shape, d) ? FOLDED_ROWS : 0;
+  if (shape->inside == 0)
+    return d == shape->jammed || d == shape->innermost ? TRANSPOSED_BYTES / bytes : 0;
+  if (d == shape->innermost)
+    return SHARED_WIDTH_BYTES / bytes;
+  return d == shape->jammed || has_dimension(shape->inside, d) ? SHARED_ROWS : 0;
+}
+
+static bool tile_for_shape(const plan_scope *scope, const row_list *band) {
+  loop_shape shape = shape_choose(scope, band);
+  dimension_set own = shape.inside | (shape.vector ? 1U << shape.innermost : 0) |
+                      (shape.jammed == NO_COUNTER ? 0 : 1U << shape.jammed);
+  /* Other loops go round the tiles, and so come first. */
+  if (!shape.vector || (scope_free(scope, shape.statement) & ~own) != 0)
+    return false;
+  int64_t sizes[NEST_MAX_DEPTH] = {0};
+  for (int i = 0; i < band->count; i++) {
+    int d = row_entry_of(band->items[i], shape.statement)->counter;
+    sizes[i] = d >= 0 ? size_for_shape(&shape, d) : 0;
+  }
+  return place_tiles(scope, band, sizes);
+}
+
+bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list *skewed) {
+  row_list rows = in_source_order(scope, skewed->count > 0 ? skewed : band);
+  if (scope->planner->clauses->tile_size_count > 0)
+    return tile_as_asked(scope, &rows);
+  if (skewed->count > 0 && tile_through_time(scope, &rows))
+    return true;
+  rows = in_source_order(scope, band);
+  return tile_for_shape(scope, &rows);
+}
