@@ -143,13 +143,12 @@ static bool spread(ir_context *ir, variance *lanes, const ir_block *block, bool 
   list_each (each, *block) {
     const ir_stmt *statement = *each;
     bool own = statement_varies(lanes, statement);
-    if (statement->kind == IR_FOR)
-      own |= facts_of_block(ir, &statement->body).leaves;
     bool marks = own || (diverged && statement->kind != IR_FOR);
     if (statement->var && marks && !table_get(&lanes->variables, statement->var)) {
       variance_add(lanes, statement->var);
       grew = true;
     }
+    own |= statement->kind == IR_FOR && facts_of_block(ir, &statement->body).leaves;
     grew |= spread(ir, lanes, &statement->body, diverged || own);
     grew |= spread(ir, lanes, &statement->otherwise, diverged || own);
   }

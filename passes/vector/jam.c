@@ -23,7 +23,8 @@ static bool holds_loops(ir_context *ir, const ir_stmt *branch) {
 static bool is_shared(jammer *j, const ir_stmt *statement) {
   ir_context *ir = j->v->ir;
   if (statement->kind == IR_FOR)
-    return !varies(&j->lanes, ir_use(ir, statement->var));
+    return !varies(&j->lanes, ir_use(ir, statement->var)) &&
+           !facts_of_block(ir, &statement->body).leaves;
   return statement->kind == IR_IF && !varies(&j->lanes, statement->value) &&
          holds_loops(ir, statement);
 }

@@ -1,6 +1,7 @@
 /* Constructors of vector expressions, and networks of shuffles. */
 #include "passes/vector/lanes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool has_vector_form(ir_type type) {
@@ -30,6 +31,18 @@ bool constant_stride(vectoriser *v, variance *lanes, ir_var *counter, ir_expr *e
       return false;
   *stride = linear_coefficient(sum, use);
   return !varies(lanes, sum.base) && *stride > INT32_MIN && *stride < INT32_MAX;
+}
+
+bool are_separate_fields(vectoriser *v, variance *lanes, ir_var *counter, ir_expr *a,
+                         ir_type a_type, ir_expr *b, ir_type b_type) {
+  int64_t distance;
+  int64_t stride;
+  if (!linear_distance(&v->linear, a, b, &distance) ||
+      !constant_stride(v, lanes, counter, a, &stride) || stride == 0)
+    return false;
+  stride = llabs(stride);
+  int64_t ahead = (distance % stride + stride) % stride;
+  return ahead >= ir_type_bytes(a_type) && ahead + ir_type_bytes(b_type) <= stride;
 }
 
 ir_type mask_type(int bits, int lanes) {

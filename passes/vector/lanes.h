@@ -21,6 +21,11 @@ bool has_masks(const vectoriser *v, ir_type type);
 /* Whether `e` is the counter times a constant, which goes to `stride`, plus something uniform. */
 bool constant_stride(vectoriser *v, variance *lanes, ir_var *counter, ir_expr *e, int64_t *stride);
 
+/* Whether two accesses are to different parts of records that the counter steps through, so that
+   they never meet, whatever their iterations. */
+bool are_separate_fields(vectoriser *v, variance *lanes, ir_var *counter, ir_expr *a,
+                         ir_type a_type, ir_expr *b, ir_type b_type);
+
 ir_type mask_type(int bits, int lanes);
 ir_expr *splat(ir_context *ir, ir_type type, ir_expr *scalar);
 /* 0, step, 2 * step, ... */

@@ -134,7 +134,8 @@ static body_form form_of(shaper *s, const ir_block *body, int64_t period, ir_exp
   ir_var *counter = s->loop->var;
   body_form form = {.scalar = *body, .period = period, .phase = phase, .copies = 1};
   form.cost = (block_cost(v, body) + 1) * v->isa->vector_bytes;
-  ir_block prepared = unroll_along_rows(v, counter, body);
+  ir_block prepared = merge_stores(v, counter, body);
+  prepared = unroll_along_rows(v, counter, &prepared);
   int64_t scalar_cost = block_cost(v, &prepared) + 1;
   form.lane_bits = widest_lane_bits(v, counter, &prepared);
   if (has_narrow_data(v, &prepared)) {

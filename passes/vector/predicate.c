@@ -23,6 +23,7 @@ typedef struct {
   ir_expr *mask; /* null for all */
   ir_rewriter guards;
   bool in_loop;
+  ir_var *running; /* the lanes that have not left the innermost loop, if any can */
 } region;
 
 static bool is_readable(const predicator *p, const ir_expr *load) {
@@ -45,9 +46,11 @@ static ir_expr *guard_operation(void *data, ir_expr *e) {
   return needs_guard(e) && varies(&p->lanes, e) ? ir_guarded(p->ir, e, r->mask) : e;
 }
 
-static region *new_region(predicator *p, ir_expr *mask, bool in_loop) {
-  region *r = arena_new(p->v->memory, region);
-  *r = (region){p, mask, ir_rewriter_create(p->ir), in_loop};
+/* A region within `outer`, for the lanes of `mask`. */
+static region *new_region(const region *outer, ir_expr *mask) {
+  region *r = arena_copy(outer->p->v->memory, outer, sizeof(region));
+  r->mask = mask;
+  r->guards = ir_rewriter_create(r->p->ir);
   r->guards.visit = guard_operation;
   r->guards.data = r;
   return r;
@@ -77,7 +80,7 @@ static void put_arm(region *r, const ir_builder *at, ir_expr *condition, const i
   ir_expr *mask = ir_and(p->ir, r->mask, condition);
   bool tested = needs_a_lane(p, arm) || block_cost(p->v, arm) > COST_WORTH_A_TEST;
   ir_builder inside = tested ? put_when(at, mask) : *at;
-  put_block(new_region(p, mask, r->in_loop), &inside, arm);
+  put_block(new_region(r, mask), &inside, arm);
 }
 
 static void put_varying_branch(region *r, const ir_builder *at, const ir_stmt *branch) {
@@ -103,6 +106,29 @@ static void put_assignment(region *r, const ir_builder *at, const ir_stmt *state
   ir_put_assign(at, statement->var, guard ? ir_select(p->ir, guard, value, old) : value);
 }
 
+/* A loop that lanes leave at different times runs until the last has. */
+static void put_inner_loop(region *r, const ir_builder *at, const ir_stmt *loop) {
+  predicator *p = r->p;
+  bool counted = loop->kind == IR_FOR;
+  p->failed |= counted && varies(&p->lanes, ir_use(p->ir, loop->var));
+  ir_expr *running = NULL;
+  if (facts_of_block(p->ir, &loop->body).leaves)
+    running = put_mask(p, at, r->mask ? r->mask : ir_truth(p->ir, true));
+  region *inner = new_region(r, running ? running : r->mask);
+  inner->in_loop = true;
+  inner->running = running ? running->var : NULL;
+  ir_builder body = ir_build_body(at, put_rewritten(at, &r->guards, loop));
+  put_block(inner, &body, &loop->body);
+}
+
+static void put_break(region *r, const ir_builder *at) {
+  ir_context *ir = at->ir;
+  ir_expr *running = ir_use(ir, r->running);
+  ir_put_assign(at, r->running, ir_and(ir, running, ir_not(ir, r->mask)));
+  ir_builder none_left = ir_build_otherwise(at, ir_put_if(at, running));
+  ir_put(&none_left, IR_BREAK);
+}
+
 static void put_statement(region *r, const ir_builder *at, const ir_stmt *statement) {
   predicator *p = r->p;
   ir_stmt_kind kind = statement->kind;
@@ -114,22 +140,36 @@ static void put_statement(region *r, const ir_builder *at, const ir_stmt *statem
     put_assignment(r, at, statement);
     return;
   }
-  p->failed |= kind == IR_LOOP || kind == IR_BREAK || kind == IR_RETURN;
-  p->failed |= kind == IR_FOR && varies(&p->lanes, ir_use(p->ir, statement->var));
+  if (kind == IR_FOR || kind == IR_LOOP) {
+    put_inner_loop(r, at, statement);
+    return;
+  }
+  if (kind == IR_BREAK && r->running) {
+    put_break(r, at);
+    return;
+  }
+  p->failed |= kind == IR_BREAK || kind == IR_RETURN;
   ir_stmt *copy = put_rewritten(at, &r->guards, statement);
   if (kind == IR_STORE || kind == IR_REDUCE)
     copy->guard = ir_and(p->ir, r->mask, copy->guard);
-  region *inner = kind == IR_FOR && !r->in_loop ? new_region(p, r->mask, true) : r;
   ir_builder body = ir_build_body(at, copy);
   ir_builder otherwise = ir_build_otherwise(at, copy);
-  put_block(inner, &body, &statement->body);
-  put_block(inner, &otherwise, &statement->otherwise);
+  put_block(r, &body, &statement->body);
+  put_block(r, &otherwise, &statement->otherwise);
 }
 
 static void put_block(region *r, const ir_builder *at, const ir_block *block) {
-  list_each (statement, *block) {
-    ir_builder here = {at->ir, at->block, (*statement)->location};
-    put_statement(r, &here, *statement);
+  ir_context *ir = at->ir;
+  for (int i = 0; i < block->count; i++) {
+    ir_builder here = {ir, at->block, block->items[i]->location};
+    put_statement(r, &here, block->items[i]);
+    /* The loop goes on while it has lanes, but this arm of it may have lost its last. */
+    bool in_arm = r->running && r->mask != ir_use(ir, r->running);
+    if (in_arm && facts_of_block(ir, &(ir_block){block->items + i, 1, 1}).leaves) {
+      int rest = block->count - i - 1;
+      put_arm(r, &here, ir_truth(ir, true), &(ir_block){block->items + i + 1, rest, rest});
+      return;
+    }
   }
 }
 
@@ -157,7 +197,7 @@ bool predicate_body(vectoriser *v, ir_var *counter, const ir_block *body, ir_blo
                   .touched = table_create(v->memory)};
   find_touched(&p, body);
   *result = (ir_block){0};
-  put_block(new_region(&p, NULL, false), &(ir_builder){v->ir, result, 0}, body);
+  put_block(new_region(&(region){.p = &p}, NULL), &(ir_builder){v->ir, result, 0}, body);
   return !p.failed && !p.facts.has_effects;
 }
 
@@ -166,7 +206,7 @@ ir_block predicate_tail(vectoriser *v, ir_var *counter, const ir_block *body, ir
                   .ir = v->ir,
                   .lanes = variance_of(v->ir, counter, body),
                   .touched = table_create(v->memory)};
-  ir_block result = ir_rewrite_block(&new_region(&p, exists, false)->guards, body);
+  ir_block result = ir_rewrite_block(&new_region(&(region){.p = &p}, exists)->guards, body);
   ir_block all = ir_all_stmts(v->ir, &result);
   list_each (each, all) {
     ir_stmt *statement = *each;

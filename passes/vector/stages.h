@@ -45,6 +45,15 @@ ir_builder put_when(const ir_builder *at, ir_expr *condition);
 /* promote.c: keeps exclusive locations in variables through a loop. */
 void promote_locations(vectoriser *v, const ir_builder *at, ir_stmt *loop);
 
+/* promote.c: the body of a vector loop, with one store for each location that has several. */
+ir_block merge_stores(vectoriser *v, ir_var *counter, const ir_block *body);
+
+/* cover.c: whether each run of the body, whose facts are given, stores to the address. */
+bool stores_on_every_path(block_facts *facts, const ir_block *body, const ir_expr *address);
+
+/* locals.c: replaces declared storage that is only used at constant offsets by variables. */
+ir_block scalarise_locals(vectoriser *v, const ir_block *block);
+
 /* unroll.c: unrolls short loops with constant bounds. */
 void unroll_short_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);
 

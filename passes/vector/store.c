@@ -243,17 +243,10 @@ static bool may_touch(lockstep *l, const store_group *group, ir_expr *address, i
                       ir_access access) {
   if (!may_alias(access, group->members.items[0].statement->access))
     return false;
-  int64_t offset;
-  int64_t stride;
-  if (linear_stem(&l->v->linear, address, &offset) != group->stem ||
-      !constant_stride(l->v, &l->variance, l->counter, address, &stride) || stride == 0)
-    return true;
-  stride = llabs(stride);
-  list_each (member, group->members) {
-    int64_t ahead = ((offset - member->offset) % stride + stride) % stride;
-    if (ahead < member->value->type.bits / 8 || ahead + ir_type_bytes(type) > stride)
+  list_each (member, group->members)
+    if (!are_separate_fields(l->v, &l->variance, l->counter, member->statement->address,
+                             member->statement->value->type, address, type))
       return true;
-  }
   return false;
 }
 

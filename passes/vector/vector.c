@@ -104,6 +104,8 @@ vector_outcome vectorise_function(ir_context *ir, ir_function *function, const i
   ir_block body = linear_normalise_addresses(&v.linear, &function->body);
   body = apply_to_loops(&v, &body, promote_locations);
   body = apply_to_loops(&v, &body, unroll_short_loop);
+  body = linear_normalise_addresses(&v.linear, &body);
+  body = scalarise_locals(&v, &body);
   body = apply_to_loops(&v, &body, jam_copies);
   body = linear_normalise_addresses(&v.linear, &body);
   body = apply_to_loops(&v, &body, vectorise_loop);

@@ -275,6 +275,26 @@ static void put_any_inner_loop(planner *p, const ir_builder *at) {
   p->k = none;
 }
 
+/* Counts a temporary down by steps that differ between lanes, until it is small. */
+static void put_any_while_loop(planner *p, const ir_builder *at) {
+  ir_context *ir = p->ir;
+  ir_type type = ir_signed(32);
+  ir_expr *left =
+      ir_put_let(at, "left", ir_binary(ir, IR_AND, any_leaf(p, type), ir_integer(ir, type, 7)));
+  ir_stmt *loop =
+      pick(p, 2) ? ir_put(at, IR_LOOP) : ir_put_for(at, "k", ir_number(ir, 0), p->pitch);
+  ir_builder body = ir_build_body(at, loop);
+  ir_put_break_if(&body, ir_le(ir, left, ir_integer(ir, type, 0)));
+  ir_put_assign(&body, left->var, ir_offset(ir, left, -2));
+  if (pick(p, 2)) {
+    ir_builder arm = ir_build_body(&body, ir_put_if(&body, any_condition(p, 0)));
+    ir_put_break_if(&arm, any_condition(p, 0));
+    put_any_statements(p, &arm, 0);
+  }
+  if (p->temporary_count > 0)
+    ir_put_assign(&body, p->temporaries[0], any_value(p, p->temporaries[0]->type, 1));
+}
+
 static void put_local_array(planner *p, const ir_builder *at) {
   ir_context *ir = p->ir;
   int size = p->usual.bits / 8;
@@ -282,7 +302,8 @@ static void put_local_array(planner *p, const ir_builder *at) {
   ir_put_declare(at, local->var);
   for (int64_t i = 0; i < 2; i++)
     ir_put_store(at, ir_offset(ir, local, i * size), any_value(p, p->usual, 1));
-  ir_expr *chosen = ir_scale(ir, ir_convert(ir, ir_index(), any_condition(p, 0)), size);
+  ir_expr *second = pick(p, 2) ? any_condition(p, 0) : ir_truth(ir, true);
+  ir_expr *chosen = ir_scale(ir, ir_convert(ir, ir_index(), second), size);
   p->temporaries[p->temporary_count++] =
       ir_put_let(at, "t", ir_load(ir, p->usual, ir_add(ir, local, chosen)))->var;
 }
@@ -308,6 +329,8 @@ static void put_any_statement(planner *p, const ir_builder *at, int depth) {
     step->kind = IR_REDUCE;
     step->reduce_op = p->total_op;
     step->guard = pick(p, 4) ? NULL : any_condition(p, 0);
+  } else if (style == 12 && depth > 0) {
+    put_any_while_loop(p, at);
   } else if (style == 11 && has_room && pick(p, 2)) {
     put_local_array(p, at);
   } else {
