@@ -78,7 +78,26 @@ static heap_buffer *add_buffer(loop_model *model, storage_plan *storage, const c
   return buffer;
 }
 
-static bool add_axis(loop_model *model, heap_buffer *buffer, const model_array *array, int d) {
+/* The innermost tile of fixed size that holds all uses of an iteration's scalar, and whose row is
+   just the counter of dimension d; or null. */
+static const plan_node *tile_along(loop_model *model, const plan_node *node,
+                                   const model_array *array, int d) {
+  const plan_node *tile = NULL;
+  for (; node && node->kind != PLAN_STATEMENT; node = child_with(node, users_of(array))) {
+    if (node->row && !keeps_uses_together(model, node->row, array))
+      break;
+    if (node->kind != PLAN_TILE || node->amount.kind != AMOUNT_FIXED)
+      continue;
+    const row_entry *entry = row_entry_of(node->row, array->accesses.items[0]->statement);
+    if (entry->counter == d && entry->coefficients[d] == 1 &&
+        ir_is_constant(bounds_constant_part(model, entry->value), 0))
+      tile = node;
+  }
+  return tile;
+}
+
+static bool add_axis(loop_model *model, const plan_node *plan, heap_buffer *buffer,
+                     const model_array *array, int d) {
   ir_context *ir = model->ir;
   nest_loop *scope = array->local->scope;
   ir_expr *counter = ir_use(ir, nest_ancestor(scope, d + 1)->counter);
@@ -87,7 +106,12 @@ static bool add_axis(loop_model *model, heap_buffer *buffer, const model_array *
     return false;
   ir_expr *count =
       ir_max(ir, ir_offset(ir, ir_sub(ir, bounds.high, bounds.low), 1), ir_number(ir, 1));
-  list_push(model->memory, buffer->axes, (storage_axis){d, bounds.low, count});
+  storage_axis axis = {d, bounds.low, count};
+  const plan_node *tile = tile_along(model, plan, array, d);
+  if (tile)
+    axis = (storage_axis){d, ir_use(ir, tile->first),
+                          ir_min(ir, count, ir_number(ir, tile->amount.value))};
+  list_push(model->memory, buffer->axes, axis);
   return true;
 }
 
@@ -109,7 +133,7 @@ static bool house_scalar(loop_model *model, plan_node *plan, storage_plan *stora
   for (int pass = 0; pass < 2; pass++)
     for (int d = 0; d < own; d++)
       if (!(in_turn >> d & 1) && (d == last) == (pass == 1))
-        bounded &= add_axis(model, buffer, array, d);
+        bounded &= add_axis(model, plan, buffer, array, d);
   return bounded && !model->job->input->clauses.no_heap;
 }
 

@@ -6,8 +6,8 @@
 
 typedef struct {
   int dimension;
-  ir_expr *first; /* both in terms of the parameters */
-  ir_expr *count;
+  ir_expr *first;
+  ir_expr *count; /* in terms of the parameters */
 } storage_axis;
 
 /* Memory from the heap, of `item_bytes` times each axis's count. */

@@ -9,8 +9,8 @@ enum {
   LONG_FOLD = 256,
   SHORT_FOLD = 64,
   FEW_ROWS = 48,
-  MOST_ROWS = 960,
-  LONE_WIDTH = 16, /* results in a tile that has no rows to share an operand */
+  MANY_ROW_BYTES = 240 * 8, /* times a long fold, half of a second-level cache */
+  LONE_WIDTH = 16,          /* results in a tile that has no rows to share an operand */
   MAX_PACKED = 2,
   MAX_BLOCK_OPERATIONS = 8,
 };
@@ -77,13 +77,14 @@ static block_form find_form(const model_statement *statement, dimension_set free
 }
 
 /* Without rows, tiles only help where they make independent what is not in the whole nest. */
-bool blocks_want_expansion(const plan_scope *scope, const model_statement *statement) {
+dimension_set blocks_want_expansion(const plan_scope *scope, const model_statement *statement) {
   block_form form = find_form(statement, scope_free(scope, statement));
-  if (form.across == NO_COUNTER || form.rows != NO_COUNTER)
-    return form.across != NO_COUNTER;
-  return statement_couples(statement, form.across, 1U << form.along) &&
-         form.store->array->is_scalar &&
-         nest_depth(form.store->array->local->scope) == statement->depth - 1;
+  if (form.across == NO_COUNTER || form.along != statement->depth - 1)
+    return 0;
+  if (form.rows != NO_COUNTER)
+    return 1U << form.across | 1U << form.rows;
+  bool triangular = statement_couples(statement, form.across, 1U << form.along);
+  return triangular && statement->depth == 2 ? 1U << form.across : 0;
 }
 
 static bool has_load_of(const model_statement *statement, ir_expr *address, bool written) {
@@ -137,7 +138,9 @@ static isl_set *irregular_tiles(const plan_scope *scope, const block_form *form)
 static bool is_plain_box(const plan_scope *scope, const block_form *form) {
   const model_statement *statement = form->statement;
   dimension_set free_set = scope_free(scope, statement);
-  bool plain = scope->statements == statement_bit(statement);
+  bool plain = scope->statements == statement_bit(statement) &&
+               isl_set_n_basic_set(statement->domain) == 1 &&
+               isl_set_involves_locals(statement->domain) == isl_bool_false;
   for (int d = 0; d < statement->depth; d++)
     plain &= !has_dimension(free_set, d) || !statement_couples(statement, d, free_set);
   list_each (load, statement->accesses)
@@ -170,13 +173,6 @@ static plan_amount fixed(int64_t value) {
   return (plan_amount){AMOUNT_FIXED, value};
 }
 
-/* The rows' own operand should fill about half of the second-level cache. */
-static int64_t rows_in_tile(const loop_model *model, int64_t fold, int element_bytes) {
-  int64_t rows = model->job->settings->machine.l2_bytes / 2 / (fold * element_bytes);
-  rows = rows < FEW_ROWS ? FEW_ROWS : rows > MOST_ROWS ? MOST_ROWS : rows;
-  return rows / FEW_ROWS * FEW_ROWS;
-}
-
 static block_tiles place_tiles(plan_scope *scope, const row_list *band, const block_form *form,
                                bool plain) {
   const planner *p = scope->planner;
@@ -189,7 +185,7 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
     *scope = scope_enter_tile(scope, across, fixed(LONE_WIDTH));
     tiles.across = scope->parent;
   } else {
-    int64_t rows = plain ? rows_in_tile(p->model, fold, bytes) : FEW_ROWS;
+    int64_t rows = plain ? MANY_ROW_BYTES / bytes : FEW_ROWS;
     *scope = scope_enter_tile(scope, row_for(band, statement, form->rows), fixed(rows));
     tiles.rows = scope->parent;
   }
@@ -254,10 +250,47 @@ bool plan_as_blocks(const plan_scope *scope, const row_list *band) {
   bool plain = is_plain_box(scope, &form);
   plan_scope inner = *scope;
   block_tiles tiles = place_tiles(&inner, band, &form, plain);
+  if (plain) {
+    plan_full_tile(p->model, inner.parent, &form, &tiles);
+    return true;
+  }
   isl_set *irregular = irregular_tiles(&inner, &form);
   inner.parent = plan_add(p->model, inner.parent, PLAN_BRANCH, scope->statements);
   inner.parent->irregular = irregular;
   plan_full_tile(p->model, inner.parent, &form, &tiles);
+  plan_statements(&inner);
+  return true;
+}
+
+static dimension_set expansion_of(const plan_scope *scope, const model_statement *statement) {
+  dimension_set wanted = 0;
+  list_each (access, statement->accesses)
+    wanted |= (*access)->array->is_scalar ? scope->planner->expanded[(*access)->array->number] : 0;
+  return wanted;
+}
+
+/* The loops outside the block stay round all users of its scalars. If the block's outermost loop
+   carries nothing, so does a tile of that, and the buffers are no larger than the tile. */
+bool plan_round_expansion(const plan_scope *scope) {
+  planner *p = scope->planner;
+  const model_statement *statement = scope_heaviest(scope);
+  dimension_set free_set = scope_free(scope, statement);
+  dimension_set wanted = expansion_of(scope, statement) & free_set;
+  if (scope->expanding || scope->tiled || wanted == 0)
+    return false;
+  int outermost = __builtin_ctz(free_set);
+  row_list band = band_for_loops(scope);
+  const schedule_row *row = row_for(&band, statement, outermost);
+  plan_scope inner = *scope;
+  if (row && !has_dimension(wanted, outermost)) {
+    inner = scope_enter_loop(scope, row);
+  } else {
+    if (row && row_all_signs(p, row, &scope->dependences) == 0)
+      inner =
+          scope_enter_tile(scope, row, fixed(MANY_ROW_BYTES / statement_element_bytes(statement)));
+    inner.tiled = false;
+    inner.expanding = true;
+  }
   plan_statements(&inner);
   return true;
 }

@@ -9,9 +9,10 @@ typedef struct {
 } precedence;
 
 static bool scalar_is_open(const plan_scope *scope, const model_array *array) {
-  if (!array->is_scalar || table_get(&scope->planner->expanded, array))
+  if (!array->is_scalar)
     return false;
   dimension_set own = (1U << nest_depth(array->local->scope)) - 1;
+  own &= scope->expanding ? ~scope->planner->expanded[array->number] : ~0U;
   list_each (access, array->accesses)
     if (statement_in(scope->statements, (*access)->statement) &&
         (scope_free(scope, (*access)->statement) & own))

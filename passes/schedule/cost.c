@@ -61,7 +61,7 @@ static double cost_of_calls(const model_statement *statement) {
 }
 
 double cost_as_scalar(const model_statement *statement, int d, bool chained) {
-  double cost = scalar_operation * statement->operations + (chained ? chain_latency : 0);
+  double cost = scalar_operation * (statement->operations + 1) + (chained ? chain_latency : 0);
   list_each (access, statement->accesses)
     if (access_stride(*access, d) > 0)
       cost += scalar_access + (access_is_scattered(*access, d) ? cache_miss : 0);
@@ -89,4 +89,12 @@ double cost_as_vector(const model_statement *statement, int d, dimension_set ins
   list_each (access, statement->accesses)
     cost += vector_access_cost(*access, d, inside);
   return cost + cost_of_calls(statement);
+}
+
+double cost_as_transposition(const model_statement *statement, int d) {
+  double cost = cost_as_vector(statement, d, 0);
+  list_each (access, statement->accesses)
+    if (access_is_scattered(*access, d))
+      cost -= lane_by_lane + cache_miss - ((*access)->writes ? lane_by_lane : transposed);
+  return cost;
 }

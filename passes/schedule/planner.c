@@ -106,6 +106,12 @@ static bool has_free_dimensions(const plan_scope *scope) {
   return scope_free(scope, scope_heaviest(scope)) != 0;
 }
 
+static bool is_in_block(const plan_node *node) {
+  while (node && node->amount.kind != AMOUNT_BLOCK_ROWS)
+    node = node->parent;
+  return node != NULL;
+}
+
 static void place_vector_loop(const plan_scope *scope, const schedule_row *row,
                               const loop_shape *shape) {
   planner *p = scope->planner;
@@ -117,7 +123,8 @@ static void place_vector_loop(const plan_scope *scope, const schedule_row *row,
     loop->vector = shape_allows_lockstep(p, row, &scope->dependences, &loop->reduces);
   loop->reduces &= loop->vector;
   if (loop->vector)
-    loop->amount = shape->vector_copies;
+    loop->amount =
+        is_in_block(loop) ? (plan_amount){.kind = AMOUNT_BLOCK_VECTORS} : shape->vector_copies;
   inner.in_vector = loop->vector;
   plan_statements(&inner);
 }
@@ -144,7 +151,7 @@ static void place_loop(const plan_scope *scope, const row_list *band) {
 
 static bool try_tiles(plan_scope *scope, row_list *band) {
   planner *p = scope->planner;
-  if (scope->tiled || scope->in_vector || p->effort != EFFORT_FULL)
+  if (scope->tiled || scope->in_vector || p->effort != EFFORT_FULL || is_in_block(scope->parent))
     return false;
   /* isl's rows would not keep the uses of such a scalar in one iteration. */
   row_list found = scope_has_open_scalar(scope) ? (row_list){0} : band_from_isl(scope);
@@ -168,6 +175,8 @@ static void plan_cluster(plan_scope scope) {
         plan_add(p->model, all, PLAN_STATEMENT, statement_bit(*statement))->statement = *statement;
     return;
   }
+  if (plan_round_expansion(&scope))
+    return;
   row_list band = band_for_loops(&scope);
   if (try_tiles(&scope, &band))
     return;
@@ -196,11 +205,11 @@ static void allow_expansions(const plan_scope *scope) {
   planner *p = scope->planner;
   if (p->effort != EFFORT_FULL || p->clauses->no_heap || p->clauses->no_tiles)
     return;
-  list_each (statement, p->model->statements)
-    if (blocks_want_expansion(scope, *statement))
-      list_each (access, (*statement)->accesses)
-        if ((*access)->array->is_scalar)
-          table_put(&p->expanded, (*access)->array, (*access)->array);
+  list_each (statement, p->model->statements) {
+    dimension_set wanted = blocks_want_expansion(scope, *statement);
+    list_each (access, (*statement)->accesses)
+      p->expanded[(*access)->array->number] |= wanted;
+  }
 }
 
 plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
@@ -209,7 +218,7 @@ plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
                .effort = effort,
                .clauses = &model->job->input->clauses,
                .signs = table_create(model->memory),
-               .expanded = table_create(model->memory)};
+               .expanded = arena_array(model->memory, dimension_set, model->arrays.count)};
   plan_scope scope = {.planner = &p, .dependences = *dependences};
   list_each (statement, model->statements)
     scope.statements |= statement_bit(*statement);

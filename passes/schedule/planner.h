@@ -14,8 +14,9 @@ typedef struct {
   schedule_effort effort;
   const region_clauses *clauses;
   const schedule_row *source_rows[NEST_MAX_DEPTH];
-  table signs;    /* of each dependence along each row */
-  table expanded; /* the scalars that may get an element for each iteration */
+  table signs; /* of each dependence along each row */
+  /* By array number: the dimensions in which a scalar may get an element for each iteration. */
+  dimension_set *expanded;
   bool stuck;
 } planner;
 
@@ -28,6 +29,7 @@ typedef struct {
   row_list permutable;         /* rows that an outer level found and has not used up */
   bool tiled;
   bool in_vector;
+  bool expanding; /* the scalars that may be expanded now are */
 } plan_scope;
 
 /* planner.c */
@@ -135,13 +137,19 @@ int statement_element_bytes(const model_statement *statement);
 double cost_as_scalar(const model_statement *statement, int d, bool chained);
 double cost_as_vector(const model_statement *statement, int d, dimension_set inside);
 
+/* With the scattered accesses transposed in registers. */
+double cost_as_transposition(const model_statement *statement, int d);
+
 /* Each of these plans the whole scope and returns true, or does nothing. */
 
 /* blocks.c: tiles for products and their like, with register blocks and packing. */
 bool plan_as_blocks(const plan_scope *scope, const row_list *band);
 
-/* Whether the statement would get such tiles if its scalars were expanded. */
-bool blocks_want_expansion(const plan_scope *scope, const model_statement *statement);
+/* The dimensions that the statement's scalars must be expanded in for it to get such tiles. */
+dimension_set blocks_want_expansion(const plan_scope *scope, const model_statement *statement);
+
+/* Places the loops and tiles that keep those expansions small, and plans the rest. */
+bool plan_round_expansion(const plan_scope *scope);
 
 /* tiles.c: other tiles for one cluster. */
 bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list *skewed);

@@ -133,7 +133,13 @@ static void consider(loop_shape *best, loop_shape other) {
 
 static void consider_vector(const chooser *c, loop_shape *best, int d, dimension_set inside) {
   loop_shape shape = {.innermost = d, .vector = true, .inside = inside};
-  shape.cost = cost_as_vector(c->statement, d, inside);
+  /* Lanes can be transposed in registers if the loop that streams is jammed round them. */
+  int jammed = inside == 0 ? streaming_dimension(c, d) : NO_COUNTER;
+  bool transposes = jammed != NO_COUNTER && row_for(c->band, c->statement, jammed) &&
+                    is_parallel(c, jammed, 1U << d);
+  shape.cost =
+      transposes ? cost_as_transposition(c->statement, d) : cost_as_vector(c->statement, d, inside);
+  shape.jammed = transposes ? jammed : NO_COUNTER;
   bool forced = c->scope->planner->model->job->settings->force && !best->vector;
   if ((forced || shape.cost < best->cost || best->innermost == NO_COUNTER) &&
       (inside == 0 || is_parallel(c, d, inside)))
@@ -175,13 +181,10 @@ static void choose_copies(const chooser *c, loop_shape *shape) {
   int v = shape->innermost;
   dimension_set within = shape->inside | 1U << v;
   if (shape->inside == 0) {
-    int u = streaming_dimension(c, v);
-    if (u != NO_COUNTER && row_for(c->band, statement, u) && is_parallel(c, u, within)) {
-      shape->jammed = u;
-      shape->jammed_copies = (plan_amount){AMOUNT_LANES, statement_element_bytes(statement)};
-    }
+    shape->jammed_copies = (plan_amount){AMOUNT_LANES, statement_element_bytes(statement)};
     return;
   }
+  shape->vector_copies.value = 1;
   if (has_scattered_lanes(shape) || statement->operations > MEDIUM_OPERATIONS ||
       statement->calls > 0)
     return;
@@ -192,7 +195,6 @@ static void choose_copies(const chooser *c, loop_shape *shape) {
         statement_reuses(statement, v, u) && is_parallel(c, u, within)) {
       shape->jammed = u;
       shape->jammed_copies.kind = AMOUNT_BLOCK_ROWS;
-      shape->vector_copies.kind = AMOUNT_BLOCK_VECTORS;
     }
 }
 
@@ -213,8 +215,9 @@ loop_shape shape_choose(const plan_scope *scope, const row_list *band) {
     if (has_dimension(c.free, d))
       consider_vectors(&c, &best, d, independent[d]);
   best.statement = statement;
-  best.jammed = NO_COUNTER;
   if (best.vector)
     choose_copies(&c, &best);
+  else
+    best.jammed = NO_COUNTER;
   return best;
 }
