@@ -100,6 +100,7 @@
 /* From optabs-tree.h, which needs a header that not every distribution installs. */
 enum optab_subtype : unsigned;
 bool target_supports_op_p(tree type, tree_code code, optab_subtype = optab_subtype());
+bool supportable_convert_operation(tree_code code, tree to, tree from, tree_code *used);
 
 /* A load of the lanes that MASK selects from a vector of TYPE at ADDRESS. The others are zero. */
 inline gcall *build_masked_load(tree address, tree alignment, tree mask,

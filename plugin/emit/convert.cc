@@ -1,5 +1,5 @@
-/* Conversions. A vector's lanes are doubled or halved one step at a time, since those are the steps
-   that every target has instructions for. */
+/* Conversions. Unless one instruction does it, a vector's lanes are doubled or halved a step at a
+   time, since those are the steps that every target has instructions for. */
 
 #include "plugin/emit/emitter.h"
 
@@ -42,8 +42,25 @@ static tree_code resizing_code(ir_type from, ir_type to) {
   return code != ERROR_MARK && target_supports_op_p(emit_type(from), code) ? code : ERROR_MARK;
 }
 
-/* A conversion that the target may have one instruction for. */
+/* The conversion as one instruction, if the target has that; else null. */
+static tree put_instruction(emitter *out, tree value, ir_type from, ir_type to) {
+  tree type = emit_type(to);
+  if (lanes_of(type) != to.lanes)
+    return NULL_TREE;
+  tree unpadded = build_vector_type(TREE_TYPE(TREE_TYPE(value)), to.lanes);
+  tree_code code;
+  if (!VECTOR_MODE_P(TYPE_MODE(unpadded)) ||
+      !supportable_convert_operation(conversion_code(from, to), type, unpadded, &code))
+    return NULL_TREE;
+  if (lanes_of(TREE_TYPE(value)) != to.lanes)
+    value = put_bit_field(out, unpadded, value, 0);
+  return put_operation(out, code, type, value);
+}
+
+/* A conversion that at most doubles or halves the lanes. */
 static tree put_step(emitter *out, tree value, ir_type from, ir_type to) {
+  if (tree converted = put_instruction(out, value, from, to))
+    return converted;
   tree type = emit_type(to);
   if (lanes_of(type) == lanes_of(TREE_TYPE(value)))
     return put_call(out, gimple_build_call_internal(IFN_VEC_CONVERT, 1, value), type);
@@ -59,20 +76,13 @@ static ir_type resized(ir_type type, ir_kind kind, int bits) {
   return type;
 }
 
-/* Targets with a bit for each lane in their masks also convert between any two integer sizes. */
-static bool resizes_at_once(ir_type from, ir_type to) {
-  tree source = emit_type(from);
-  return lanes_of(source) == lanes_of(emit_type(to)) && is_bit_mask(truth_type_for(source));
-}
-
 static tree put_integer_conversion(emitter *out, tree value, ir_type from, ir_type to) {
-  while (from.bits != to.bits) {
-    int bits = from.bits < to.bits ? 2 * from.bits : from.bits / 2;
-    ir_type next = resized(from, from.kind, resizes_at_once(from, to) ? to.bits : bits);
-    value = put_step(out, value, from, next);
-    from = next;
-  }
-  return put_view(out, emit_type(to), value);
+  if (from.bits == to.bits)
+    return put_view(out, emit_type(to), value);
+  if (tree converted = put_instruction(out, value, from, resized(from, from.kind, to.bits)))
+    return put_view(out, emit_type(to), converted);
+  ir_type next = resized(from, from.kind, from.bits < to.bits ? 2 * from.bits : from.bits / 2);
+  return put_integer_conversion(out, put_step(out, value, from, next), next, to);
 }
 
 static tree put_mask_conversion(emitter *out, tree mask, ir_type from, ir_type to) {

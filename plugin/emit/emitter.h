@@ -89,6 +89,7 @@ tree evaluate_packed(emitter *out, ir_expr *e);
 /* lanes.cc: moving lanes. */
 
 tree evaluate_lanes(emitter *out, ir_expr *e);
+tree put_bit_field(emitter *out, tree type, tree vector, int first_bit);
 tree put_lane(emitter *out, tree vector, int lane);
 /* From COUNT scalars or shorter vectors. Lanes past them are zero. */
 tree put_vector(emitter *out, tree type, int count, const tree *parts);

@@ -2,7 +2,7 @@
 
 #include "plugin/emit/emitter.h"
 
-static tree put_bit_field(emitter *out, tree type, tree vector, int first_bit) {
+tree put_bit_field(emitter *out, tree type, tree vector, int first_bit) {
   if (TREE_CODE(vector) != SSA_NAME)
     vector = put_single(out, vector);
   return put_single(out,
