@@ -89,7 +89,7 @@ def summarise(results: list[Result], min_share: int) -> bool:
     for result in results:
         counts.update(result.counts)
     affine = counts["affine nests"]
-    for what, count in counts.items():
+    for what, count in counts.most_common():
         is_share = what.startswith("affine nests ")
         print(f"{what}: {count}" + (f" ({100 * count / affine:.1f}%)" if is_share else ""))
     enough = 100 * counts["affine nests that ran rebuilt"] >= min_share * affine

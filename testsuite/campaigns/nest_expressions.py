@@ -41,7 +41,9 @@ class Expressions:
         if size := counter.below:
             forms += [f"{size} - 1 - {i}", f"({i} + 1) % {size}", f"({i} + {size} - 1) % {size}"]
             forms += [f"{i} + 1 < {size} ? {i} + 1 : 0", f"MIN({i} + 1, {size} - 1)"]
-        return pick(forms)
+        form = pick(forms)
+        self.is_affine &= "uint8_t" not in form
+        return form
 
     def item(self, array: Array | None = None) -> str:
         array = array or self.random.choice(self.arrays)

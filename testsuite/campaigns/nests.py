@@ -94,6 +94,7 @@ class Writer:
         first = f"{self.declare_counter(i, kind)}{i}"
         form = pick(["up"] * 10 + ["down", "down", "inclusive", "while", "do", "unequal"])
         step = pick(["1"] * 18 + ["2", "2", "3", "sizes->step"])
+        self.e.is_affine &= step.isdigit()
         if form == "up" and kind in ("int", "long", "unsigned") and self.e.chance(0.1):
             form = "shifted"
         scalars = list(self.e.scalars)

@@ -54,8 +54,14 @@ def nest_options(tools: Tools, batch: int) -> list[str]:
     return [level, "-fno-tree-vectorize", *other.split(), *vector_options(tools, random)]
 
 
+def generalised(message: str) -> str:
+    return re.sub(r"\d+", "N", re.sub(r"'[^' ]*'", "'X'", message))
+
+
 def count_nests(nests: list[Nest], messages: str, trace: str) -> dict[str, int]:
     refused = [int(n) for n in re.findall(r":(\d+):\d+: note: the region is marked", messages)]
+    failed = re.findall(r":(\d+): streamclk: +\d+ because (.*)", trace)
+    guards = [(int(line), why) for line, why in failed if why != "its loops are empty"]
     counts: Counter[str] = Counter(nests=len(nests))
     for nest in nests:
         regions = [region for region in traced_regions(trace) if region[0] in nest.lines]
@@ -63,7 +69,12 @@ def count_nests(nests: list[Nest], messages: str, trace: str) -> dict[str, int]:
         if nest.is_affine:
             counts["affine nests"] += 1
             counts["affine nests rebuilt"] += is_rebuilt
-            counts["affine nests that ran rebuilt"] += is_rebuilt and not any(r[2] for r in regions)
+            counts["affine nests that ran rebuilt"] += is_rebuilt and not any(
+                line in nest.lines for line, _ in guards
+            )
+    causes = re.findall(r"warning: .*left as written: (.*)", messages)
+    counts.update(f"regions refused as {generalised(cause)}" for cause in causes)
+    counts.update(f"regions that ran as written as {generalised(why)}" for _, why in guards)
     return dict(counts)
 
 
