@@ -112,15 +112,6 @@ static ir_access knowledge_of(const instance *self, const model_access *access) 
   return known;
 }
 
-/* Whether the statement touches the same bytes whatever its guards say. */
-static bool is_always_touched(const instance *self, const ir_expr *load) {
-  list_each (access, self->statement->accesses)
-    if ((*access)->address == load->operands[0] && !(*access)->guard &&
-        ir_type_bytes((*access)->type) >= ir_type_bytes(load->type))
-      return true;
-  return false;
-}
-
 static ir_expr *load_through(instance *self, const model_access *access, ir_expr *guard) {
   if (home_of(self, access)->variable)
     return ir_use(self->ir, home_of(self, access)->variable);
@@ -139,8 +130,7 @@ static ir_expr *translate(instance *self, ir_expr *e) {
     if (load->op != IR_LOAD || table_get(&self->rewriter.done, load))
       continue;
     const model_access *access = access_at(self, load->operands[0], load->type);
-    ir_expr *guard =
-        is_always_touched(self, load) ? NULL : ir_rewrite(&self->rewriter, load->guard);
+    ir_expr *guard = ir_rewrite(&self->rewriter, load->guard);
     table_put(&self->rewriter.done, load, load_through(self, access, guard));
   }
   return ir_rewrite(&self->rewriter, e);

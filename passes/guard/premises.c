@@ -16,6 +16,36 @@ static bool is_ready(const guard_writer *g, const table *loaded, ir_expr *e) {
   return true;
 }
 
+/* That a loop with a step that is not a constant runs at all, which its step has no say in. */
+static ir_expr *is_entered(ir_context *ir, const nest_loop *loop) {
+  poly trips = poly_of(ir, ir_offset(ir, ir_sub(ir, loop->upper, loop->lower), -1));
+  const poly_term *only = trips.terms.items;
+  if (trips.terms.count == 1 && only->degree == 1 && only->coefficient == 1 &&
+      only->atoms[0]->op == IR_FLOOR_DIV)
+    return ir_le(ir, ir_number(ir, 0), only->atoms[0]->operands[0]);
+  return ir_lt(ir, loop->lower, loop->upper);
+}
+
+/* That the load happens in the first iteration of all its loops; null if that depends on data. */
+static ir_expr *happens_at_once(guard_writer *g, const nest_item *load) {
+  ir_context *ir = g->ir;
+  ir_rewriter first = ir_rewriter_create(ir);
+  ir_expr *happens = ir_truth(ir, true);
+  for (int depth = 1; depth <= nest_depth(load->parent); depth++) {
+    nest_loop *loop = nest_ancestor(load->parent, depth);
+    happens = ir_and(ir, happens, ir_rewrite(&first, is_entered(ir, loop)));
+    ir_rewriter_bind(&first, loop->counter, ir_rewrite(&first, loop->lower));
+  }
+  happens = ir_and(ir, happens, ir_rewrite(&first, load->guard));
+  return nest_is_fixed(g->model->nest, happens) ? happens : NULL;
+}
+
+static ir_expr *happens_ever(guard_writer *g, const nest_item *load) {
+  bool exact;
+  isl_set *domain = guard_domain_of(g, load, &exact);
+  return domain && exact ? bounds_condition(g->model, isl_set_params(isl_set_copy(domain))) : NULL;
+}
+
 /* A condition on what is loaded so far under which the original surely reads the cell. */
 static ir_expr *surely_read(guard_writer *g, const table *loaded, const nest_cell *cell) {
   ir_context *ir = g->ir;
@@ -30,10 +60,9 @@ static ir_expr *surely_read(guard_writer *g, const table *loaded, const nest_cel
     if (!(*load)->parent && !(*load)->guard)
       return ir_truth(ir, true);
   list_each (load, cell->loads) {
-    bool exact;
-    isl_set *domain = guard_domain_of(g, *load, &exact);
-    ir_expr *happens =
-        domain && exact ? bounds_condition(g->model, isl_set_params(isl_set_copy(domain))) : NULL;
+    ir_expr *happens = happens_ever(g, *load);
+    if (!happens || !is_ready(g, loaded, happens))
+      happens = happens_at_once(g, *load);
     if (happens && is_ready(g, loaded, happens))
       sure = ir_or(ir, sure, happens);
   }
@@ -161,34 +190,12 @@ void guard_test_assumptions(guard_writer *g) {
   }
 }
 
-static value_bounds subscript_bounds(guard_writer *g, const model_array *array, int k) {
-  value_bounds all = {0};
-  list_each (access, array->accesses) {
-    value_bounds own = bounds_of_index(g->model, (*access)->domain, (*access)->subscripts.items[k]);
-    all = access == array->accesses.items ? own : bounds_join(g->ir, all, own);
-  }
-  return all;
-}
-
 void guard_test_rows(guard_writer *g, const model_array *array) {
-  ir_context *ir = g->ir;
-  int widest = 0;
-  list_each (access, array->accesses)
-    widest = ir_type_bytes((*access)->type) > widest ? ir_type_bytes((*access)->type) : widest;
-  ir_expr *span = ir_number(ir, widest);
-  for (int k = array->strides.count - 1; k > 0; k--) {
-    value_bounds bounds = subscript_bounds(g, array, k);
-    if (!bounds.low) {
-      model_fail(g->model, "a subscript has no bound");
-      return;
-    }
-    ir_expr *inner = array->strides.items[k];
-    ir_expr *outer = array->strides.items[k - 1];
-    inner = ir_max(ir, inner, ir_unary(ir, IR_NEG, inner));
-    outer = ir_max(ir, outer, ir_unary(ir, IR_NEG, outer));
-    span = ir_add(ir, span, ir_mul(ir, inner, ir_sub(ir, bounds.high, bounds.low)));
+  ir_expr *overruns = subscripts_overrun(g->model, array);
+  if (overruns)
     guard_fail_if(
-        g, guard_checked(g, ir_and(ir, bounds.exists, ir_lt(ir, outer, span))),
+        g, guard_checked(g, overruns),
         arena_format(g->model->memory, "a subscript of '%s' runs past its row", array->name));
-  }
+  else
+    model_fail(g->model, "a subscript has no bound");
 }

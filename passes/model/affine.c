@@ -10,6 +10,7 @@
 
 enum {
   MAX_PIECES = 4,
+  MAX_VALUE_PIECES = 10,
   MAX_PARAMETERS = 40
 };
 
@@ -67,7 +68,7 @@ static isl_pw_aff *constant(const loop_model *model, isl_set *domain, int64_t va
 static isl_pw_aff *simplified(isl_set *domain, isl_pw_aff *value) {
   if (value && isl_pw_aff_n_piece(value) > 1)
     value = isl_pw_aff_coalesce(isl_pw_aff_gist(value, isl_set_copy(domain)));
-  return value && isl_pw_aff_n_piece(value) > MAX_PIECES ? isl_pw_aff_free(value) : value;
+  return value && isl_pw_aff_n_piece(value) > MAX_VALUE_PIECES ? isl_pw_aff_free(value) : value;
 }
 
 static isl_pw_aff *quotient(loop_model *model, isl_set *domain, const ir_expr *e) {

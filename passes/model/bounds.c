@@ -171,35 +171,55 @@ value_bounds bounds_of_set(loop_model *model, isl_set *values) {
   return all;
 }
 
-/* The terms that have one product of fixed atoms, `factor`, without it. */
+/* An index as a fixed part plus, for each group, a fixed factor times an affine sum. */
 typedef struct {
-  poly_term factor;
+  ir_expr *factor;
   poly sum;
 } term_group;
 
-typedef LIST(term_group) group_list;
+typedef struct {
+  LIST(term_group) groups;
+  poly fixed;
+} grouping;
 
-static group_list group_by_factor(loop_model *model, poly p, poly *fixed_part) {
+static void add_to_group(loop_model *model, grouping *all, poly factor, poly_term varying) {
   ir_context *ir = model->ir;
-  group_list groups = {0};
-  list_each (term, p.terms) {
+  varying.coefficient = poly_content(factor) * (factor.terms.items[0].coefficient < 0 ? -1 : 1);
+  ir_expr *key = poly_expr(ir, poly_divide(ir, factor, varying.coefficient));
+  int at = 0;
+  while (at < all->groups.count && all->groups.items[at].factor != key)
+    at++;
+  if (at == all->groups.count)
+    list_push(model->memory, all->groups, (term_group){.factor = key});
+  all->groups.items[at].sum = poly_add(ir, all->groups.items[at].sum, poly_of_term(ir, varying), 1);
+}
+
+/* With `whole_factors`, `(m - 1) * i + j` is read as rows of m - 1; else as `m * i + (j - i)`. */
+static grouping group_terms(loop_model *model, poly p, bool whole_factors) {
+  ir_context *ir = model->ir;
+  grouping all = {0};
+  while (p.terms.count > 0) {
+    poly_term first = p.terms.items[0];
     poly_term fixed;
     poly_term varying;
-    nest_split_term(model->nest, term, &fixed, &varying);
-    if (varying.degree == 0) {
-      *fixed_part = poly_add(ir, *fixed_part, poly_of_term(ir, fixed), 1);
-      continue;
+    nest_split_term(model->nest, &first, &fixed, &varying);
+    poly factor = {0};
+    poly rest = {0};
+    if (whole_factors && varying.degree == 1)
+      poly_split(ir, p, varying.atoms[0], &factor, &rest);
+    if (factor.terms.count == 0 || !nest_is_fixed(model->nest, poly_expr(ir, factor))) {
+      factor = poly_of_term(ir, fixed);
+      rest = p;
+      rest.terms.items++;
+      rest.terms.count--;
     }
-    varying.coefficient = fixed.coefficient;
-    fixed.coefficient = 1;
-    int at = 0;
-    while (at < groups.count && !poly_same_atoms(&groups.items[at].factor, &fixed))
-      at++;
-    if (at == groups.count)
-      list_push(model->memory, groups, (term_group){.factor = fixed});
-    groups.items[at].sum = poly_add(ir, groups.items[at].sum, poly_of_term(ir, varying), 1);
+    if (varying.degree == 0)
+      all.fixed = poly_add(ir, all.fixed, factor, 1);
+    else
+      add_to_group(model, &all, factor, varying);
+    p = rest;
   }
-  return groups;
+  return all;
 }
 
 /* Stencils ask for the same sums over the same domain again and again. */
@@ -219,29 +239,48 @@ static value_bounds bounds_of_sum(loop_model *model, isl_set *domain, ir_expr *s
   return bounds;
 }
 
-value_bounds bounds_of_index(loop_model *model, isl_set *domain, ir_expr *index) {
+/* Bounds that leave out `exists`. */
+static value_bounds bounds_of_groups(loop_model *model, isl_set *domain, const grouping *all) {
   ir_context *ir = model->ir;
-  poly fixed_part = {0};
-  group_list groups = group_by_factor(model, poly_of(ir, index), &fixed_part);
-  ir_expr *exists = bounds_of_sum(model, domain, ir_number(ir, 0)).exists;
-  ir_expr *low = ir_number(ir, 0);
-  ir_expr *high = low;
-  list_each (group, groups) {
+  value_bounds bounds = {.low = ir_number(ir, 0), .high = ir_number(ir, 0)};
+  list_each (group, all->groups) {
     int64_t content = poly_content(group->sum);
     ir_expr *sum = poly_expr(ir, poly_divide(ir, group->sum, content));
     value_bounds part = bounds_of_sum(model, domain, sum);
     if (!part.low)
       return part;
-    group->factor.coefficient = content;
-    ir_expr *factor = poly_expr(ir, poly_of_term(ir, group->factor));
+    ir_expr *factor = ir_scale(ir, group->factor, content);
     ir_expr *from = ir_mul(ir, bare(&part, part.low), factor);
     ir_expr *to = ir_mul(ir, bare(&part, part.high), factor);
-    bool positive = interval_of(&model->intervals, factor).low >= 0;
-    low = ir_add(ir, low, positive ? from : ir_min(ir, from, to));
-    high = ir_add(ir, high, positive ? to : ir_max(ir, from, to));
+    bool positive = factor->op == IR_CONSTANT;
+    bounds.low = ir_add(ir, bounds.low, positive ? from : ir_min(ir, from, to));
+    bounds.high = ir_add(ir, bounds.high, positive ? to : ir_max(ir, from, to));
   }
-  ir_expr *start = poly_expr(ir, fixed_part);
-  if (!exists)
+  ir_expr *start = poly_expr(ir, all->fixed);
+  return (value_bounds){.low = ir_add(ir, bounds.low, start),
+                        .high = ir_add(ir, bounds.high, start)};
+}
+
+static bool has_compound_factor(const grouping *all) {
+  list_each (group, all->groups)
+    if (group->factor->op == IR_ADD)
+      return true;
+  return false;
+}
+
+value_bounds bounds_of_index(loop_model *model, isl_set *domain, ir_expr *index) {
+  ir_context *ir = model->ir;
+  ir_expr *exists = bounds_of_sum(model, domain, ir_number(ir, 0)).exists;
+  grouping rows = group_terms(model, poly_of(ir, index), true);
+  value_bounds bounds = bounds_of_groups(model, domain, &rows);
+  if (!exists || !bounds.low)
     return (value_bounds){0};
-  return where_it_exists(ir, exists, ir_add(ir, low, start), ir_add(ir, high, start));
+  /* Either reading may be the tighter one. */
+  if (has_compound_factor(&rows)) {
+    grouping products = group_terms(model, poly_of(ir, index), false);
+    value_bounds other = bounds_of_groups(model, domain, &products);
+    bounds.low = other.low ? ir_max(ir, bounds.low, other.low) : bounds.low;
+    bounds.high = other.low ? ir_min(ir, bounds.high, other.high) : bounds.high;
+  }
+  return where_it_exists(ir, exists, bounds.low, bounds.high);
 }

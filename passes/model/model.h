@@ -144,6 +144,10 @@ nest_loop *statement_loop(const model_statement *statement, int d);
 /* `e` with its tests of counters in index arithmetic, where that is exact in `place`'s loops. */
 ir_expr *model_lift_tests(loop_model *model, const nest_item *place, ir_expr *e);
 
+/* Whether, at run time, two different subscripts of the array can mean one place. Null if that
+   cannot be told. */
+ir_expr *subscripts_overrun(loop_model *model, const model_array *array);
+
 void model_print(text *out, const loop_model *model);
 void model_print_map(text *out, isl_map *map);
 

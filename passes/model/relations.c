@@ -127,21 +127,6 @@ static isl_map *relation_of(loop_model *model, const model_access *access) {
   return isl_map_coalesce(isl_map_set_tuple_name(relation, isl_dim_out, name));
 }
 
-/* The guard can only test that subscripts stay in their rows if it can bound them. */
-static bool has_unbounded_column(loop_model *model, const model_array *array) {
-  list_each (access, array->accesses)
-    for (int k = 1; k < (*access)->subscripts.count; k++)
-      if (!is_predictable(model, (*access)->subscripts.items[k]))
-        return true;
-  return false;
-}
-
-static void forget_subscripts(model_array *array) {
-  array->strides.count = 0;
-  list_each (access, array->accesses)
-    (*access)->subscripts.count = 0;
-}
-
 static void check_rows(loop_model *model, const model_array *array) {
   list_each (other, model->arrays)
     if ((*other)->base == array->base && !(*other)->has_rows && (*other)->written)
@@ -157,13 +142,11 @@ void relations_build(loop_model *model, model_array *array) {
   if (array->has_rows)
     check_rows(model, array);
   array->extent = extent_of(model, array);
+  /* What is never written has no dependences. */
+  if (!array->written)
+    return;
   if (!array->is_scalar)
     subscripts_recover(model, array);
-  if (has_unbounded_column(model, array))
-    forget_subscripts(array);
-  /* What is never written has no dependences, and only rows need their elements for the guard. */
-  if (!array->written && !array->has_rows)
-    return;
   list_each (access, array->accesses)
     (*access)->relation = model_keep_map(model, relation_of(model, *access));
 }

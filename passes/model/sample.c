@@ -47,6 +47,8 @@ static int64_t compute(sample *at, const ir_expr *e) {
     return sample_value(at, e->operands[sample_value(at, e->operands[0]) ? 1 : 2]);
   if (e->op == IR_CONVERT)
     return sample_value(at, e->operands[0]);
+  if (e->op == IR_NEG)
+    return (int64_t)(0 - (uint64_t)sample_value(at, e->operands[0]));
   if (e->op == IR_NOT && e->type.kind == IR_BOOL)
     return !sample_value(at, e->operands[0]);
   if (e->op < IR_ADD || e->op > IR_LE)

@@ -2,6 +2,7 @@
    Any choice of strides is right, since the subscripts always add up to the offset and the guard
    tests that no two of them meet. A good choice is one that passes that test. */
 #include "passes/ir/build.h"
+#include "passes/model/bounds.h"
 #include "passes/model/parts.h"
 #include "passes/model/sample.h"
 #include "passes/nest/facts.h"
@@ -12,15 +13,19 @@ enum {
   LEAST_ROW = 8,
   LEAST_ROW_RATIO = 4,
   SAMPLE_COUNT = 100,
+  SAMPLE_ROW = 100000,
   MAX_RANK = 6
 };
 
 typedef struct {
   poly length; /* in elements */
+
   int uses;
+  int depth; /* of the outermost counter that it multiplies */
 } stride;
 
 typedef LIST(stride) stride_list;
+typedef LIST(poly) poly_list;
 
 static int64_t element_bytes(loop_model *model, const model_array *array) {
   int64_t unit = 0;
@@ -31,13 +36,15 @@ static int64_t element_bytes(loop_model *model, const model_array *array) {
   return unit > 0 ? unit : 1;
 }
 
-static void count_use(loop_model *model, stride_list *strides, poly length) {
+static void count_use(loop_model *model, stride_list *strides, stride use) {
   list_each (known, *strides)
-    if (poly_expr(model->ir, known->length) == poly_expr(model->ir, length)) {
+    if (poly_expr(model->ir, known->length) == poly_expr(model->ir, use.length)) {
+
+      known->depth = use.depth < known->depth ? use.depth : known->depth;
       known->uses++;
       return;
     }
-  list_push(model->memory, *strides, (stride){length, 1});
+  list_push(model->memory, *strides, use);
 }
 
 /* Notes what each varying atom of `offset` is multiplied by. */
@@ -58,7 +65,8 @@ static void note_factors(loop_model *model, poly offset, stride_list *factors) {
       continue;
     int64_t sign = factor.terms.items[0].coefficient < 0 ? -1 : 1;
     int64_t common = poly_is_constant(factor) ? 1 : poly_content(factor);
-    count_use(model, factors, poly_divide(ir, factor, sign * common));
+    int depth = nest_facts(model->nest, varying.atoms[0]).depth;
+    count_use(model, factors, (stride){poly_divide(ir, factor, sign * common), 1, depth});
   }
 }
 
@@ -82,11 +90,27 @@ static bool is_longer(const stride *a, const stride *b) {
   const poly_term *second = &b->length.terms.items[0];
   if (first->degree != second->degree)
     return first->degree > second->degree;
-  return first->degree == 0 && first->coefficient > second->coefficient;
+  return first->degree == 0 ? first->coefficient > second->coefficient : a->depth < b->depth;
+}
+
+/* A row of n structs of three fields is 3n units long. Returns that 3. */
+static int64_t common_multiple(const poly_list *offsets, poly length) {
+  const poly_term *lead = &length.terms.items[0];
+  int64_t common = 0;
+  list_each (offset, *offsets)
+    list_each (term, offset->terms) {
+      poly_term rest;
+      if (poly_remove_atoms(term, lead, &rest))
+        common = greatest_common_divisor(common, term->coefficient);
+    }
+  return lead->degree > 0 && common > 0 && common % lead->coefficient == 0
+             ? common / lead->coefficient
+             : 1;
 }
 
 /* The row lengths among the factors, longest first, and then 1. */
-static stride_list choose_strides(loop_model *model, const stride_list *factors, bool constants) {
+static stride_list choose_strides(loop_model *model, const poly_list *offsets,
+                                  const stride_list *factors, bool constants) {
   stride_list chosen = {0};
   list_each (factor, *factors) {
     bool wanted = !poly_is_constant(factor->length) ||
@@ -102,6 +126,8 @@ static stride_list choose_strides(loop_model *model, const stride_list *factors,
       chosen.items[i - 1] = *factor;
     }
   }
+  list_each (each, chosen)
+    each->length = poly_scale(model->ir, each->length, common_multiple(offsets, each->length));
   list_push(model->memory, chosen, (stride){.length = poly_number(model->ir, 1)});
   return chosen;
 }
@@ -134,7 +160,7 @@ static sample sample_for(loop_model *model, const stride_list *strides) {
   list_each (each, *strides) {
     const poly_term *lead = &each->length.terms.items[0];
     for (int i = 0; i < lead->degree; i++)
-      sample_set(&at, lead->atoms[i], SAMPLE_SIZE);
+      sample_set(&at, lead->atoms[i], SAMPLE_ROW);
   }
   return at;
 }
@@ -196,21 +222,36 @@ static bool split_offset(loop_model *model, model_access *access, const stride_l
   return true;
 }
 
-/* Whether a subscript is known now to run past a constant row, as a sliding window's does. */
-static bool overruns_row(loop_model *model, const model_array *array, const stride_list *strides) {
-  for (int k = 1; k < strides->count; k++) {
-    poly outer = strides->items[k - 1].length;
-    if (!poly_is_constant(outer))
-      continue;
-    list_each (access, array->accesses) {
-      interval range = interval_of(&model->nest->intervals, (*access)->subscripts.items[k]);
-      double span = (double)range.high - (double)range.low;
-      double room = (double)poly_constant(outer) / (double)poly_constant(strides->items[k].length);
-      if (span >= room && span < INT32_MAX / 4)
-        return true;
-    }
+static value_bounds subscript_bounds(loop_model *model, const model_array *array, int k) {
+  value_bounds all = {0};
+  list_each (access, array->accesses) {
+    value_bounds own = bounds_of_index(model, (*access)->domain, (*access)->subscripts.items[k]);
+    all = access == array->accesses.items ? own : bounds_join(model->ir, all, own);
   }
-  return false;
+  return all;
+}
+
+static ir_expr *magnitude(ir_context *ir, ir_expr *index) {
+  return ir_max(ir, index, ir_unary(ir, IR_NEG, index));
+}
+
+ir_expr *subscripts_overrun(loop_model *model, const model_array *array) {
+  ir_context *ir = model->ir;
+  int widest = 0;
+  list_each (access, array->accesses)
+    widest = ir_type_bytes((*access)->type) > widest ? ir_type_bytes((*access)->type) : widest;
+  ir_expr *span = ir_number(ir, widest);
+  ir_expr *overruns = ir_truth(ir, false);
+  for (int k = array->strides.count - 1; k > 0; k--) {
+    value_bounds bounds = subscript_bounds(model, array, k);
+    if (!bounds.low)
+      return NULL;
+    ir_expr *steps = ir_sub(ir, bounds.high, bounds.low);
+    span = ir_add(ir, span, ir_mul(ir, magnitude(ir, array->strides.items[k]), steps));
+    ir_expr *too_long = ir_lt(ir, magnitude(ir, array->strides.items[k - 1]), span);
+    overruns = ir_or(ir, overruns, ir_and(ir, bounds.exists, too_long));
+  }
+  return overruns;
 }
 
 static bool try_strides(loop_model *model, model_array *array, const stride_list *strides,
@@ -219,25 +260,30 @@ static bool try_strides(loop_model *model, model_array *array, const stride_list
   list_each (access, array->accesses)
     if (!split_offset(model, *access, strides, unit, &at))
       return false;
-  if (overruns_row(model, array, strides))
-    return false;
+
   list_each (each, *strides)
     list_push(model->memory, array->strides,
               poly_expr(model->ir, poly_scale(model->ir, each->length, unit)));
-  return true;
+  /* A sliding window runs past its rows at any size, and the guard would always fail. */
+  ir_expr *overruns = subscripts_overrun(model, array);
+  return overruns && !sample_value(&at, overruns);
 }
 
 void subscripts_recover(loop_model *model, model_array *array) {
-  ir_context *ir = model->ir;
   int64_t unit = element_bytes(model, array);
+  poly_list offsets = {0};
   stride_list factors = {0};
-  list_each (access, array->accesses)
-    note_factors(model, poly_divide(ir, poly_of(ir, (*access)->offset), unit), &factors);
+  list_each (access, array->accesses) {
+    list_push(model->memory, offsets,
+              poly_divide(model->ir, poly_of(model->ir, (*access)->offset), unit));
+    note_factors(model, list_last(offsets), &factors);
+  }
   /* With one factor there are no columns to tell from rows. */
   for (int constants = factors.count > 1; constants >= 0; constants--) {
-    stride_list strides = choose_strides(model, &factors, constants);
+    stride_list strides = choose_strides(model, &offsets, &factors, constants);
     if (try_strides(model, array, &strides, unit))
       return;
+    array->strides.count = 0;
   }
   list_each (access, array->accesses)
     (*access)->subscripts.count = 0;

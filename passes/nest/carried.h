@@ -7,13 +7,14 @@
 
 typedef struct {
   ir_var *var;
-  ir_expr *first;  /* before the loop */
-  ir_expr *symbol; /* stands for it at the start of an iteration */
-  ir_expr *next;   /* at the end of that iteration */
-  ir_expr *closed; /* at the start of iteration `trip`; null if there is no such form */
-  ir_expr *step;   /* if it is `first + trip * step` */
-  bool no_wrap;    /* the source promises that those steps do not wrap */
-  ir_expr *local;  /* its address, once it is in memory */
+  ir_expr *first;    /* before the loop */
+  ir_expr *symbol;   /* stands for it at the start of an iteration */
+  ir_expr *next;     /* at the end of that iteration */
+  ir_expr *closed;   /* at the start of iteration `trip`; null if there is no such form */
+  ir_expr *step;     /* if it is `first + trip * step` */
+  bool no_wrap;      /* the source promises that those steps do not wrap */
+  ir_expr *promised; /* the same as `closed` but known not to wrap, in iterations that run */
+  ir_expr *local;    /* its address, once it is in memory */
 } carried_value;
 
 typedef struct {

@@ -76,6 +76,9 @@ void addresses_resolve(loop_nest *nest);
 /* Gives each cell its loads, and replaces those by its value. */
 void cells_gather_loads(loop_nest *nest);
 
+/* speculate.c: weakens the guards of loads that cannot fault without them. */
+void speculate_loads(loop_nest *nest, const nest_items *items);
+
 /* forward.c */
 
 bool items_may_overlap(loop_nest *nest, const nest_item *a, const nest_item *b);

@@ -152,3 +152,23 @@ bool nest_implies(const loop_nest *nest, ir_expr *strong, ir_expr *weak) {
   add_conjuncts(nest, weak, &parts);
   return parts.count == before;
 }
+
+ir_expr *nest_either(const loop_nest *nest, ir_expr *a, ir_expr *b) {
+  ir_expr *shared = NULL;
+  ir_expr *own[] = {ir_truth(nest->ir, true), ir_truth(nest->ir, true)};
+  for (int side = 0; side < 2; side++) {
+    ir_expr_list parts = nest_conjuncts(nest, side == 0 ? a : b);
+    list_each (part, parts) {
+      if (!nest_implies(nest, side == 0 ? b : a, *part))
+        own[side] = ir_and(nest->ir, own[side], *part);
+      else if (side == 0)
+        shared = ir_and(nest->ir, shared, *part);
+    }
+  }
+  ir_expr *guard = ir_and(nest->ir, shared, ir_or(nest->ir, own[0], own[1]));
+  return ir_is_constant(guard, 1) ? NULL : guard;
+}
+
+bool nest_are_complementary(const loop_nest *nest, ir_expr *a, ir_expr *b) {
+  return nest_implies(nest, a, nest_either(nest, a, b));
+}

@@ -51,4 +51,10 @@ ir_expr_list nest_conjuncts(const loop_nest *nest, ir_expr *guard);
 /* Whether `strong` plainly implies `weak`. */
 bool nest_implies(const loop_nest *nest, ir_expr *strong, ir_expr *weak);
 
+/* The guard that holds where either does, without what the two share being tested twice. */
+ir_expr *nest_either(const loop_nest *nest, ir_expr *a, ir_expr *b);
+
+/* Whether that is just what they share, as for the two arms of a branch. */
+bool nest_are_complementary(const loop_nest *nest, ir_expr *a, ir_expr *b);
+
 #endif

@@ -62,23 +62,6 @@ static bool same_place(const nest_item *a, const nest_item *b) {
   return a->address == b->address && ir_same_type(a->value->type, b->value->type);
 }
 
-/* The guard that holds where either does, without what the two share being tested twice. */
-static ir_expr *either_guard(loop_nest *nest, ir_expr *a, ir_expr *b) {
-  ir_expr *shared = NULL;
-  ir_expr *own[] = {ir_truth(nest->ir, true), ir_truth(nest->ir, true)};
-  for (int side = 0; side < 2; side++) {
-    ir_expr_list parts = nest_conjuncts(nest, side == 0 ? a : b);
-    list_each (part, parts) {
-      if (!nest_implies(nest, side == 0 ? b : a, *part))
-        own[side] = ir_and(nest->ir, own[side], *part);
-      else if (side == 0)
-        shared = ir_and(nest->ir, shared, *part);
-    }
-  }
-  ir_expr *guard = ir_and(nest->ir, shared, ir_or(nest->ir, own[0], own[1]));
-  return ir_is_constant(guard, 1) ? NULL : guard;
-}
-
 /* The part of `guard` that `known` leaves open. */
 static ir_expr *guard_beyond(loop_nest *nest, ir_expr *guard, ir_expr *known) {
   ir_expr *rest = ir_truth(nest->ir, true);
@@ -125,7 +108,7 @@ static void absorb_earlier_store(loop_nest *nest, nest_items *before, nest_item 
       continue;
     if (item->kind != ITEM_STORE || !same_place(item, store))
       return;
-    ir_expr *guard = either_guard(nest, item->guard, store->guard);
+    ir_expr *guard = nest_either(nest, item->guard, store->guard);
     ir_expr *overwritten = guard_beyond(nest, store->guard, guard);
     store->value = ir_select(nest->ir, overwritten, store->value, item->value);
     store->guard = guard;

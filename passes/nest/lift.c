@@ -16,6 +16,11 @@ lifter lifter_create(loop_nest *nest, const nest_item *place) {
   return (lifter){.nest = nest, .place = place, .guard = place->guard};
 }
 
+interval lift_range_of(ir_type type) {
+  return type.kind == IR_UNSIGNED && type.bits == 64 ? (interval){0, INT64_MAX}
+                                                     : interval_of_type(type);
+}
+
 static bool is_proved(const lifter *lift, const ir_expr *index, interval range) {
   return interval_within(interval_of(&lift->nest->intervals, index), range);
 }
@@ -214,7 +219,8 @@ static ir_expr *lift_promised(lifter *lift, ir_expr *e) {
 static bool is_worth_assuming(const lifter *lift, const ir_expr *e, ir_expr *modular) {
   /* A fixed value that was cut down is as good a parameter as the one that it came from. */
   bool cut = e->op == IR_CONVERT && e->operands[0]->type.bits > e->type.bits;
-  return nest_is_tame(lift->nest, modular) && !(cut && nest_is_fixed(lift->nest, e));
+  bool narrow = e->type.bits < 32 && !lift->in_exit_test;
+  return nest_is_tame(lift->nest, modular) && !narrow && !(cut && nest_is_fixed(lift->nest, e));
 }
 
 ir_expr *lift_exact(lifter *lift, ir_expr *e) {
@@ -228,7 +234,7 @@ ir_expr *lift_exact(lifter *lift, ir_expr *e) {
   if (value)
     return value;
   lift->assumptions.count = assumed;
-  interval range = wide_unsigned ? (interval){0, INT64_MAX} : interval_of_type(e->type);
+  interval range = lift_range_of(e->type);
   value = lift_modular(lift, e);
   if (is_proved(lift, value, range) || is_worth_assuming(lift, e, value)) {
     lift_assume(lift, value, range);
@@ -256,7 +262,7 @@ static ir_expr *lift_range_test(lifter *lift, const ir_expr *test) {
   if (limit->type.kind != IR_UNSIGNED || limit->op != IR_CONSTANT || sign_extended(ir, limit) < 0)
     return NULL;
   ir_expr *value = lift_modular(lift, tested);
-  if (!nest_is_tame(lift->nest, value))
+  if (!nest_is_tame(lift->nest, value) || limit->type.bits < 32)
     return NULL;
   /* A value below zero must wrap to above the limit, and no further. */
   interval range = interval_of_type(limit->type);

@@ -10,10 +10,16 @@ typedef struct {
   const nest_item *place; /* gives assumptions their loop and location */
   ir_expr *guard;         /* under which the value matters */
   nest_items assumptions; /* made so far */
+  /* In a loop's own test even a narrow counter is taken not to wrap. Elsewhere a cast to a byte
+     or a short is more likely meant to. */
+  bool in_exit_test;
   int steps;
 } lifter;
 
 lifter lifter_create(loop_nest *nest, const nest_item *place);
+
+/* The indices that a type's values can be lifted to. */
+interval lift_range_of(ir_type type);
 
 /* Adds an assumption, unless the types already prove it. */
 void lift_assume(lifter *lift, ir_expr *index, interval range);

@@ -208,17 +208,36 @@ static void unroll(const loop_reading *reading) {
   execute_leaving(reading);
 }
 
-/* The variable that the user thinks of as the counter, if it steps by one either way. */
+/* The variable that the user thinks of as the counter, if its step is a constant. */
 static carried_value *find_counter(const loop_reading *reading) {
-  list_each (value, reading->carried.values) {
-    ir_expr *step = value->step;
-    if (!step || value->var->type.kind == IR_POINTER ||
-        !ir_mentions(reading->go_on, value->symbol->var))
-      continue;
-    if (ir_is_constant(step, 1) || step == ir_integer(reading->run->ir, step->type, -1))
+  if (reading->source->kind == IR_FOR)
+    return NULL;
+  list_each (value, reading->carried.values)
+    if (value->step && value->step->op == IR_CONSTANT && value->var->type.kind != IR_POINTER &&
+        ir_mentions(reading->go_on, value->symbol->var))
       return value;
-  }
   return NULL;
+}
+
+/* Has the guard see to it that the counter does not wrap while the body runs, so that all its
+   uses there can rely on that. */
+static void promise_counter(loop_reading *reading, carried_value *counter, ir_expr *first,
+                            int64_t step) {
+  ir_context *ir = reading->run->ir;
+  ir_expr *value = poly_canonical(ir, ir_add(ir, first, ir_scale(ir, reading->carried.trip, step)));
+  ir_type type = counter->var->type;
+  if (!counter->no_wrap) {
+    nest_item inside = reading->place;
+    inside.parent = reading->loop;
+    lifter lift = lifter_create(reading->run->nest, &inside);
+    lift_assume(&lift, value, lift_range_of(type));
+    list_each (assumption, lift.assumptions)
+      list_push(ir_arena(ir), reading->loop->body, *assumption);
+  }
+  counter->promised = ir_make(
+      ir,
+      &(ir_expr){
+          .op = IR_CONVERT, .type = type, .operand_count = 1, .operands = &value, .no_wrap = true});
 }
 
 /* Counting from the user's own first value, not from 0, keeps triangular subscripts simple. */
@@ -227,15 +246,21 @@ static void choose_counter(loop_reading *reading) {
   ir_context *ir = run->ir;
   nest_loop *loop = reading->loop;
   const ir_stmt *source = reading->source;
-  carried_value *counter = source->kind == IR_FOR ? NULL : find_counter(reading);
-  ir_expr *first = counter ? counter->first : source->step == 1 ? reading->first : NULL;
+  carried_value *counter = find_counter(reading);
+  ir_expr *start = counter ? counter->first : reading->first;
+  int64_t step =
+      counter ? ir_integer(ir, ir_signed(counter->var->type.bits), counter->step->integer)->integer
+              : source->step;
   lifter lift = lifter_create(run->nest, &reading->place);
-  ir_expr *lower = first ? lift_exact(&lift, cells_settle(run->nest, first)) : NULL;
-  if (lower && nest_is_tame(run->nest, lower)) {
+  lift.in_exit_test = true;
+  ir_expr *first = start ? lift_exact(&lift, cells_settle(run->nest, start)) : NULL;
+  loop->lower = ir_number(ir, 0);
+  if (first && nest_is_tame(run->nest, first)) {
     keep_assumptions(run, &lift);
-    loop->lower = counter && !ir_is_constant(counter->step, 1) ? ir_scale(ir, lower, -1) : lower;
-  } else {
-    loop->lower = ir_number(ir, 0);
+    if (step == 1 || step == -1)
+      loop->lower = ir_scale(ir, first, step);
+    if (counter)
+      promise_counter(reading, counter, first, step);
   }
   const char *name = counter ? counter->var->name : source->var ? source->var->name : "trip";
   loop->counter = ir_new_var(ir, name, ir_index());
@@ -243,15 +268,18 @@ static void choose_counter(loop_reading *reading) {
   nest_set_role(run->nest, loop->counter, (var_role){.counter_of = loop});
 }
 
-/* Rewrites symbols to their values in the iteration with this number. */
-static ir_rewriter in_iteration(const loop_reading *reading, ir_expr *trip) {
+/* Rewrites symbols to their values at the start of the iteration with this number, which surely
+   `runs` or may not. */
+static ir_rewriter in_iteration(const loop_reading *reading, ir_expr *trip, bool runs) {
   ir_context *ir = reading->run->ir;
   ir_rewriter numbered = ir_rewriter_create(ir);
   ir_rewriter_bind(&numbered, reading->carried.trip->var, trip);
   ir_rewriter rewriter = ir_rewriter_create(ir);
   ir_rewriter_bind(&rewriter, reading->carried.trip->var, trip);
   list_each (value, reading->carried.values)
-    ir_rewriter_bind(&rewriter, value->symbol->var, ir_rewrite(&numbered, value->closed));
+    ir_rewriter_bind(
+        &rewriter, value->symbol->var,
+        ir_rewrite(&numbered, runs && value->promised ? value->promised : value->closed));
   return rewriter;
 }
 
@@ -278,7 +306,7 @@ static ir_expr **keep_last_values(loop_reading *reading) {
 
 static void assign_last_values(const loop_reading *reading, ir_expr **locals) {
   executor *run = reading->run;
-  ir_rewriter last = in_iteration(reading, ir_offset(run->ir, reading->trips, -1));
+  ir_rewriter last = in_iteration(reading, ir_offset(run->ir, reading->trips, -1), false);
   for (int i = 0; i < reading->at_end.count; i++) {
     binding left = reading->at_end.items[i];
     execute_assign(run, left.var,
@@ -289,7 +317,8 @@ static void assign_last_values(const loop_reading *reading, ir_expr **locals) {
 
 static void assign_carried_values(const loop_reading *reading) {
   executor *run = reading->run;
-  ir_rewriter after = in_iteration(reading, ir_max(run->ir, reading->trips, ir_number(run->ir, 0)));
+  ir_rewriter after =
+      in_iteration(reading, ir_max(run->ir, reading->trips, ir_number(run->ir, 0)), false);
   list_each (value, reading->carried.values)
     execute_assign(run, value->var,
                    value->local ? carried_load(run, value->local, value->var)
@@ -306,7 +335,7 @@ static void finish_loop(loop_reading *reading) {
     reading->at_end.count = 0;
   ir_expr **locals = keep_last_values(reading);
   ir_expr *trip = poly_canonical(ir, ir_sub(ir, ir_use(ir, loop->counter), loop->lower));
-  ir_rewriter inside = in_iteration(reading, trip);
+  ir_rewriter inside = in_iteration(reading, trip, true);
   nest_rewrite_items(run->nest, &inside, &loop->body);
   execute_add(run, ITEM_LOOP, NULL, NULL)->loop = loop;
   assign_last_values(reading, locals);

@@ -3,7 +3,7 @@
 #include "passes/nest/execute.h"
 
 enum {
-  MAX_ITEMS = 4000,
+  MAX_ITEMS = 6000,
   MAX_PROMOTION_ROUNDS = 12
 };
 
@@ -36,16 +36,19 @@ static loop_nest *execute_and_resolve(pipeline_job *job) {
 
 loop_nest *nest_normalise(pipeline_job *job) {
   loop_nest *nest = execute_and_resolve(job);
-  if (!job_refused(job))
-    cells_gather_loads(nest);
+  if (job_refused(job))
+    return NULL;
+  if (nest_all_items(nest, &nest->body).count > MAX_ITEMS) {
+    job_refuse_size(job, "loads, stores and calls", MAX_ITEMS);
+    return NULL;
+  }
+  speculate_loads(nest, &nest->body);
+  cells_gather_loads(nest);
   if (job_refused(job))
     return NULL;
   prune_items(nest);
-  if (nest_all_items(nest, &nest->body).count > MAX_ITEMS) {
-    job_refuse_size(job, "loads and stores", MAX_ITEMS);
-    return NULL;
-  }
   forward_stores(nest);
+  speculate_loads(nest, &nest->body);
   prune_items(nest);
   statements_form(nest);
   return job_refused(job) ? NULL : nest;

@@ -107,6 +107,7 @@ static bool assume_at_ends(executor *run, const carried_set *set, const lifter *
 
 ir_expr *trips_count(executor *run, const carried_set *set, ir_expr *go_on, lifter *lift) {
   lifter inside = lifter_create(run->nest, lift->place);
+  inside.in_exit_test = true;
   ir_expr_list tests = nest_conjuncts(run->nest, go_on);
   ir_expr *count = NULL;
   list_each (test, tests) {
