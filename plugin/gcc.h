@@ -81,6 +81,7 @@
 /* Diagnostics, dumps and options. */
 #include "diagnostic.h"
 #include "gcc-rich-location.h"
+#include "substring-locations.h"
 #include "dumpfile.h"
 #include "tree-pretty-print.h"
 #include "gimple-pretty-print.h"

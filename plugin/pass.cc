@@ -6,10 +6,12 @@
 #include "plugin/gcc.h"
 
 #include "plugin/marks/marks.h"
+#include "plugin/nodes/nodes.h"
 #include "plugin/pass.h"
 
 /* All that the pass does, in order. No function is current on entry, and none may be on return. */
 static void transform_file() {
+  nodes_transform_file();
   marks_transform_file();
 }
 

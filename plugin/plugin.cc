@@ -7,6 +7,7 @@
 #include "plugin/arguments.h"
 #include "plugin/front/front.h"
 #include "plugin/marks/marks.h"
+#include "plugin/nodes/nodes.h"
 #include "plugin/pass.h"
 #include "plugin/preprocessor.h"
 #include "plugin/streams/streams.h"
@@ -42,6 +43,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   preprocessor_register(plugin);
   front_register(plugin);
   streams_register(plugin);
+  nodes_register(plugin);
   marks_register(plugin);
   pass_register(plugin);
   return 0;

@@ -31,9 +31,7 @@ static void merge_equal_clocks(class_graph *graph, const clock_system *system, i
     int leader = find_leader(leaders, clock);
     graph->class_of[clock] = leader == clock ? graph->classes.count : graph->class_of[leader];
     if (leader == clock)
-      list_push(graph->memory, graph->classes, (clock_class){0});
-    clock_class *joined = &graph->classes.items[graph->class_of[clock]];
-    joined->burst = count_max(joined->burst, system->bursts[clock]);
+      list_push(graph->memory, graph->classes, (clock_class){.burst = system->burst});
   }
   graph->instants = graph->class_of[system->instants];
 }

@@ -280,23 +280,18 @@ static int64_t find_burst_needed(const clock_system *system, int constraint_coun
   enum {
     GENEROUS_BURST = 4096
   };
-  arena *scratch = arena_create();
   clock_system lenient = *system;
-  int64_t *bursts = arena_array(scratch, int64_t, system->clock_count);
-  lenient.bursts = bursts;
-  int64_t enough = 0;
-  for (int64_t low = 1, high = GENEROUS_BURST, burst = high; low <= high;
-       burst = (low + high) / 2) {
-    for (int clock = 0; clock < system->clock_count; clock++)
-      bursts[clock] = burst;
-    if (try_prefix(&lenient, constraint_count) == CLOCKS_SOLVED) {
-      enough = burst;
-      high = burst - 1;
-    } else {
-      low = burst + 1;
-    }
+  lenient.burst = GENEROUS_BURST;
+  if (try_prefix(&lenient, constraint_count) != CLOCKS_SOLVED)
+    return 0;
+  int64_t enough = lenient.burst;
+  for (int64_t too_few = system->burst; too_few + 1 < enough;) {
+    lenient.burst = (too_few + enough) / 2;
+    if (try_prefix(&lenient, constraint_count) == CLOCKS_SOLVED)
+      enough = lenient.burst;
+    else
+      too_few = lenient.burst;
   }
-  arena_destroy(scratch);
   return enough;
 }
 
@@ -312,15 +307,19 @@ static clock_solution blame(arena *memory, const clock_system *system) {
   clock_solution solution = solve(memory, system, holding, false);
   solution.verdict = CLOCKS_CONFLICT;
   solution.blamed = holding;
-  solution.burst_needed = find_burst_needed(system, holding + 1);
+  class_graph graph = classes_build(memory, system, holding + 1);
+  solution.rates_differ = classes_find_rates(&graph) == CLOCKS_CONFLICT;
+  if (!solution.rates_differ)
+    solution.burst_needed = find_burst_needed(system, holding + 1);
   return solution;
 }
 
-clock_solution clocks_infer(arena *memory, const clock_system *system) {
-  clock_solution solution = solve(memory, system, system->constraints.count, true);
-  if (solution.verdict == CLOCKS_SOLVED || solution.verdict == CLOCKS_TOO_LARGE)
-    return solution;
-  solution = solve(memory, system, system->constraints.count, false);
+clock_solution clocks_solve(arena *memory, const clock_system *system) {
+  return solve(memory, system, system->constraints.count, true);
+}
+
+clock_solution clocks_explain(arena *memory, const clock_system *system) {
+  clock_solution solution = solve(memory, system, system->constraints.count, false);
   if (solution.verdict == CLOCKS_CONFLICT)
     return blame(memory, system);
   if (solution.cycle.count > 0)

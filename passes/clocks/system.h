@@ -29,9 +29,8 @@ typedef struct {
 
 typedef struct {
   int clock_count;
-  int instants; /* the clock that is `(1)`, by which others are pinned */
-  /* For each clock, the most tokens in an instant that inference may choose. */
-  const int64_t *bursts;
+  int instants;  /* the clock that is `(1)`, by which others are pinned */
+  int64_t burst; /* the most tokens in an instant that inference may choose */
   /* When they cannot all hold, the first that cannot join those before it takes the blame. */
   LIST(clock_constraint) constraints;
   LIST(clock_flow) flows;
@@ -47,15 +46,19 @@ typedef enum {
 typedef struct {
   clock_verdict verdict;
   /* A word for each clock. After a conflict they satisfy the constraints before the one blamed,
-     and after a cycle all constraints. Null when too large. */
+     and after a cycle all constraints. Null until clocks_explain. */
   const word **clocks;
   word_fit *fits; /* for each of those constraints that is a buffer */
   int blamed;
+  bool rates_differ;    /* the conflict is one of rates, which no choice of words could end */
   int64_t burst_needed; /* a larger burst that would end the conflict, or 0 */
   int_list cycle;       /* of clocks, each flowing into the next */
 } clock_solution;
 
 /* Finds clocks with the least delays, and as few tokens in an instant as it can. */
-clock_solution clocks_infer(arena *memory, const clock_system *system);
+clock_solution clocks_solve(arena *memory, const clock_system *system);
+
+/* After a conflict or a cycle, looks again and fills in all that says why. */
+clock_solution clocks_explain(arena *memory, const clock_system *system);
 
 #endif

@@ -19,7 +19,8 @@ struct visit {
 };
 
 struct inspection {
-  const kernel *k;
+  const char *subject; /* such as "the kernel 'blur'" */
+  tree element;
   auto_vec<visit> visited;
   location_t entry; /* the call in the kernel that is being followed, if any */
   bool has_failed;  /* within that call */
@@ -37,14 +38,13 @@ static void inspect_function(inspection *all, tree function, const vec<int> &arg
 
 static void report(frame *f, const char *cause, const char *remedy) {
   inspection *all = f->all;
-  const char *name = all->k->shape.name;
-  if (f->function == all->k->element) {
-    diagnose_error(f->where, diagnostic_text("the kernel '%s' %s", name, cause), remedy);
+  const char *name = all->subject;
+  if (f->function == all->element) {
+    diagnose_error(f->where, diagnostic_text("%s %s", name, cause), remedy);
   } else if (!all->has_failed) {
-    diagnose_error(
-        all->entry,
-        diagnostic_text("the kernel '%s' %s, through '%s'", name, cause, name_of(f->function)),
-        remedy);
+    diagnose_error(all->entry,
+                   diagnostic_text("%s %s, through '%s'", name, cause, name_of(f->function)),
+                   remedy);
     diagnose_note(f->where, diagnostic_text("'%s' does so here", name_of(f->function)));
     all->has_failed = true;
   }
@@ -57,7 +57,7 @@ static bool has_role(tree variable, stream_role role) {
 
 /* A kernel's scalar input or plain parameter. */
 static bool is_input(const frame *f, tree decl) {
-  return f->function == f->all->k->element &&
+  return f->function == f->all->element &&
          (TREE_CODE(decl) == PARM_DECL || has_role(decl, STREAM_IN));
 }
 
@@ -192,7 +192,7 @@ static bool is_harmless(tree call, tree function) {
 
 static void follow_call(frame *f, tree call, tree function) {
   inspection *all = f->all;
-  if (f->function == all->k->element) {
+  if (f->function == all->element) {
     all->entry = f->where;
     all->has_failed = false;
   }
@@ -265,8 +265,17 @@ static void inspect_function(inspection *all, tree function, const vec<int> &arg
   });
 }
 
+void check_function_effects(const char *subject, tree function, int outputs) {
+  inspection all = {subject, function, {}, UNKNOWN_LOCATION, false};
+  auto_vec<int> arguments;
+  for (int left = list_length(DECL_ARGUMENTS(function)); left > 0; left--)
+    arguments.safe_push(left > outputs ? FOREIGN : LEADS_TO_FOREIGN);
+  inspect_function(&all, function, arguments);
+}
+
 void check_effects(const kernel *k) {
-  inspection all = {k, {}, UNKNOWN_LOCATION, false};
+  const char *subject = diagnostic_text("the kernel '%s'", k->shape.name);
+  inspection all = {subject, k->element, {}, UNKNOWN_LOCATION, false};
   auto_vec<int> arguments;
   for (int i = 0; i < k->shape.parameter_count; i++)
     arguments.safe_push(k->shape.parameters[i].role <= STREAM_IN ? FOREIGN : LEADS_TO_FOREIGN);

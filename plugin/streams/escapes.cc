@@ -87,8 +87,10 @@ static void check_name(const checker *c, tree decl) {
                    diagnostic_text("the connector '%s' is used as a value", name_of(decl)),
                    "pass it to a kernel, an operator or a 'sclk_stream T t[]' parameter; "
                    "sclk_copy assigns");
-  else if (is_kernel(decl))
-    diagnose_error(c->where, diagnostic_text("the kernel '%s' has no address", name_of(decl)),
+  else if (is_kernel(decl) || front_has_word(decl, "node"))
+    diagnose_error(c->where,
+                   diagnostic_text("the %s '%s' has no address",
+                                   is_kernel(decl) ? "kernel" : "node", name_of(decl)),
                    "call it by name, from an ordinary function if you need a pointer");
 }
 

@@ -112,4 +112,7 @@ tree passed_type(tree type);
 /* Reports what the kernel and the functions that it calls may not do. For the end of the file. */
 void check_effects(const kernel *k);
 
+/* The same for any FUNCTION, which may write only through its last OUTPUTS parameters. */
+void check_function_effects(const char *subject, tree function, int outputs);
+
 #endif

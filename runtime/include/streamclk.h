@@ -21,7 +21,8 @@ enum {
   SCLK_ERROR_OVERFLOW,  /* a size is too large to represent */
   SCLK_ERROR_MEMORY,    /* there is not enough memory */
   SCLK_ERROR_EMPTY,     /* a reduction by a function has no element to start from */
-  SCLK_ERROR_VERSION    /* the code was built by a newer release than this library */
+  SCLK_ERROR_VERSION,   /* the code was built by a newer release than this library */
+  SCLK_ERROR_STATE      /* a node's state has not been reset */
 };
 
 typedef struct sclk_error {
@@ -116,5 +117,7 @@ SCLK_INTRINSIC_(void, sclk_gather);
 #include <streamclk/inline.h>
 
 #endif
+
+#include <streamclk/node.h>
 
 #endif

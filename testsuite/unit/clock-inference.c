@@ -11,10 +11,7 @@ static clock_system constraints;
 static clock_solution solution;
 
 static void begin(int64_t burst) {
-  int64_t *bursts = arena_array(memory, int64_t, CLOCKS);
-  for (int i = 0; i < CLOCKS; i++)
-    bursts[i] = burst;
-  constraints = (clock_system){.clock_count = CLOCKS, .instants = INSTANTS, .bursts = bursts};
+  constraints = (clock_system){.clock_count = CLOCKS, .instants = INSTANTS, .burst = burst};
 }
 
 static void on(int made, int source, const char *w) {
@@ -33,7 +30,9 @@ static int buffer(int written, int read) {
 }
 
 static clock_verdict solve(void) {
-  solution = clocks_infer(memory, &constraints);
+  solution = clocks_solve(memory, &constraints);
+  if (solution.verdict != CLOCKS_SOLVED)
+    solution = clocks_explain(memory, &constraints);
   if (solution.verdict == CLOCKS_SOLVED)
     CHECK_INT(clocks_check(&constraints, &solution), -1);
   return solution.verdict;

@@ -1,0 +1,126 @@
+/* A node's body while it is being read: its variables, its equations, and the network so far. */
+
+#ifndef STREAMCLK_PLUGIN_NODES_BODY_H
+#define STREAMCLK_PLUGIN_NODES_BODY_H
+
+#include "plugin/nodes/node.h"
+
+/* The bytes of a variable that one equation defines. */
+struct piece {
+  int64_t offset;
+  tree type;
+  int wire;
+  location_t where;
+};
+
+struct stream_variable {
+  tree decl;
+  tree type;
+  const port_declaration *port; /* if it is a parameter */
+  int port_wire;
+  bool has_initialiser;
+  LIST(piece) pieces;
+};
+
+/* What the names in an equation mean, innermost first. An unrolled loop gives its counter a value,
+   and each of its turns has its own locals. */
+struct scope {
+  tree decl;
+  tree value;
+  stream_variable *variable;
+  const scope *outer;
+};
+
+/* A constant part of a variable. */
+struct place {
+  stream_variable *variable;
+  int64_t offset;
+  tree type;
+};
+
+struct equation {
+  location_t where;
+  const scope *names;
+  tree value; /* an expression; a condition if there are branches; or a call with no target */
+  const equation *if_true;
+  const equation *if_false;
+  place target;
+  int wire;       /* that it defines */
+  int sum_so_far; /* what the target means in `value`, in a term of a sum; else -1 */
+  int *outputs;   /* of a call: for each port that it writes, the wire */
+  bool in_loop;
+};
+
+/* An expression whose wire is known, so that writing it again gives the same one. */
+struct known_value {
+  tree expression;
+  const scope *names;
+  int_list operands;
+  int wire;
+};
+
+struct node_body {
+  declared_node *node;
+  network *net;
+  LIST(known_value) markers;
+  LIST(known_value) conditions;
+  bool failed;
+};
+
+/* Gives an error, and returns the wire of the instants, which stands in for what is missing. */
+int refuse_in(node_body *body, location_t where, const char *cause, const char *remedy);
+
+/* ---- places.cc */
+
+const scope *look_up(const scope *names, const_tree decl);
+
+/* The value of an expression over constants and counters, or null. */
+tree constant_value(const scope *names, tree expression);
+
+/* Whether LVALUE is a variable of the node, or a constant part of an array of it. */
+bool find_place(const scope *names, tree lvalue, place *found);
+
+/* "t[2]" */
+const char *place_name(const place *part);
+
+/* Returns the wire that an equation at WHERE is to define. */
+int define_place(node_body *body, location_t where, const place *part);
+
+/* Returns a piece that holds all of PART, put together from smaller ones if need be. */
+piece piece_holding(node_body *body, location_t where, const place *part);
+
+/* Defines an output's own wire, unless one equation has. */
+void complete_output(node_body *body, stream_variable *output);
+
+/* ---- values.cc */
+
+/* The wire of EXPRESSION, converted to TYPE. */
+int wire_of(node_body *body, const equation *in, tree expression, tree type);
+
+/* The wire of a marker's call, or of the array that it points to. */
+int wire_of_marker(node_body *body, const equation *in, tree call);
+
+/* Adds the operations of an equation. */
+void read_equation(node_body *body, const equation *e);
+
+/* ---- functions.cc */
+
+/* Adds a token function for the value of E, or for EXPRESSION in it if that is not null. */
+int apply_expression(node_body *body, const equation *e, tree expression, tree type);
+
+/* Each adds a function that does no more than its name says. */
+int apply_conversion(node_body *body, location_t where, int operand, tree from, tree to);
+int apply_negation(node_body *body, location_t where, int operand);
+int apply_assembly(node_body *body, location_t where, const vec<piece> &pieces, tree type);
+
+/* The token function that calls a kernel or a C function. It takes the ports that are not outputs,
+   then the others. */
+const token_function *function_for_call(location_t where, const marker *call);
+
+/* The type of what it takes for a port: a whole frame, if the port has frames. */
+tree operand_type(const port_declaration *port);
+
+/* Reports token functions that reach beyond their operands. For the end of the file. */
+void check_token_functions();
+
+#endif

@@ -1,0 +1,320 @@
+/* Reads a node's statements as equations. Loops are unrolled and branches joined first, so that
+   every stream has its wire before any equation, in whatever order, is read. */
+
+#include "plugin/gcc.h"
+
+#include "plugin/nodes/body.h"
+
+typedef LIST(equation *) equation_list;
+
+struct collector {
+  node_body *body;
+  const scope *names;
+  hash_set<tree> counters;
+  equation_list *found;
+  location_t where;
+  int loop_depth;
+  int steps;
+};
+
+static void collect(collector *c, tree statement);
+
+static void bind(collector *c, tree decl, tree value, stream_variable *variable) {
+  scope *inner = arena_new(streams_arena(), scope);
+  *inner = {decl, value, variable, c->names};
+  c->names = inner;
+}
+
+static stream_variable *declare_variable(collector *c, tree decl, tree type) {
+  auto *variable = arena_new(streams_arena(), stream_variable);
+  variable->decl = decl;
+  variable->type = type;
+  bind(c, decl, NULL_TREE, variable);
+  return variable;
+}
+
+static equation *add_equation(collector *c, tree value, const place *target) {
+  auto *added = arena_new(streams_arena(), equation);
+  added->where = c->where;
+  added->names = c->names;
+  added->value = value;
+  added->target = target ? *target : place{};
+  added->sum_so_far = -1;
+  added->in_loop = c->loop_depth > 0;
+  list_push(streams_arena(), *c->found, added);
+  return added;
+}
+
+/* Items that the initialiser leaves out are zero, as in C. */
+static void initialise(collector *c, const place *part, tree value) {
+  if (TREE_CODE(value) != CONSTRUCTOR || TREE_CODE(part->type) != ARRAY_TYPE ||
+      TREE_CONSTANT(value)) {
+    add_equation(c, value, part);
+    return;
+  }
+  tree item_type = TREE_TYPE(part->type);
+  unsigned next = 0;
+  for (int64_t i = 0; i < tree_to_shwi(extent_of(part->type)); i++) {
+    bool is_given = next < CONSTRUCTOR_NELTS(value) &&
+                    compare_tree_int(CONSTRUCTOR_ELT(value, next)->index, i) == 0;
+    place item = {part->variable, part->offset + i * int_size_in_bytes(item_type), item_type};
+    initialise(c, &item,
+               is_given ? CONSTRUCTOR_ELT(value, next++)->value : build_zero_cst(item_type));
+  }
+}
+
+static void set_counter(collector *c, tree counter, tree expression) {
+  tree value = constant_value(c->names, expression);
+  if (value)
+    bind(c, counter, fold_convert(TREE_TYPE(counter), value), nullptr);
+  else
+    refuse_in(c->body, c->where,
+              diagnostic_text("the counter '%s' is not a constant here", name_of(counter)),
+              "a loop in a node stands for its unrolled equations; move other loops to a kernel");
+}
+
+static void collect_declaration(collector *c, tree decl) {
+  if (!VAR_P(decl) || is_global_var(decl))
+    return;
+  c->where = DECL_SOURCE_LOCATION(decl);
+  if (c->counters.contains(decl)) {
+    if (DECL_INITIAL(decl))
+      set_counter(c, decl, DECL_INITIAL(decl));
+  } else if (const char *obstacle = token_obstacle(TREE_TYPE(decl))) {
+    refuse_in(c->body, c->where, diagnostic_text("the stream '%s' %s", name_of(decl), obstacle),
+              nullptr);
+  } else if (front_has_word(decl, "stream") || front_has_word(decl, "memstream")) {
+    refuse_in(c->body, c->where, diagnostic_text("'%s' needs no word in a node", name_of(decl)),
+              "every local of a node is a stream: declare it with the type of one token");
+  } else {
+    place whole = {declare_variable(c, decl, TREE_TYPE(decl)), 0, TREE_TYPE(decl)};
+    whole.variable->has_initialiser = DECL_INITIAL(decl);
+    if (DECL_INITIAL(decl))
+      initialise(c, &whole, DECL_INITIAL(decl));
+  }
+}
+
+static bool find_target(collector *c, tree lvalue, place *target) {
+  if (find_place(c->names, lvalue, target))
+    return true;
+  refuse_in(c->body, location_or(lvalue, c->where), "an equation cannot define this",
+            "define a local or an output of the node, whole or by items with constant indices");
+  return false;
+}
+
+static void collect_assignment(collector *c, tree statement) {
+  tree lvalue = TREE_OPERAND(statement, 0);
+  place target;
+  if (c->counters.contains(lvalue))
+    set_counter(c, lvalue, TREE_OPERAND(statement, 1));
+  else if (find_target(c, lvalue, &target))
+    add_equation(c, TREE_OPERAND(statement, 1), &target);
+}
+
+static bool is_step(tree_code code) {
+  return code == PREINCREMENT_EXPR || code == POSTINCREMENT_EXPR || code == PREDECREMENT_EXPR ||
+         code == POSTDECREMENT_EXPR;
+}
+
+static void step_counter(collector *c, tree step) {
+  tree counter = TREE_OPERAND(step, 0);
+  bool up = TREE_CODE(step) == PREINCREMENT_EXPR || TREE_CODE(step) == POSTINCREMENT_EXPR;
+  set_counter(
+      c, counter,
+      build2(up ? PLUS_EXPR : MINUS_EXPR, TREE_TYPE(counter), counter, TREE_OPERAND(step, 1)));
+}
+
+static void collect_loop(collector *c, tree loop) {
+  location_t where = c->where;
+  collect(c, FOR_INIT_STMT(loop));
+  c->loop_depth++;
+  for (const scope *before = c->names; !c->body->failed;) {
+    tree goes_on = FOR_COND(loop) ? constant_value(c->names, FOR_COND(loop)) : NULL_TREE;
+    if (!goes_on)
+      refuse_in(c->body, where, "the bounds of this loop are not constant",
+                "a loop in a node stands for its unrolled equations; move other loops to a kernel");
+    else if (++c->steps > NETWORK_MAX_OPERATIONS)
+      refuse_in(c->body, where, "this network is too large", "a node may hold 200000 operations");
+    if (c->body->failed || integer_zerop(goes_on))
+      break;
+    const scope *turn = c->names;
+    collect(c, FOR_BODY(loop));
+    c->names = turn;
+    collect(c, FOR_EXPR(loop));
+    /* Only the newest values of the counters are kept, so that looking a name up stays quick. */
+    const scope *stepped = c->names;
+    c->names = before;
+    for (; stepped != before; stepped = stepped->outer)
+      if (look_up(c->names, stepped->decl) == look_up(before, stepped->decl))
+        bind(c, stepped->decl, stepped->value, nullptr);
+  }
+  c->loop_depth--;
+}
+
+static equation_list collect_branch(collector *c, tree branch) {
+  equation_list inner = {};
+  equation_list *outer = c->found;
+  c->found = &inner;
+  collect(c, branch);
+  c->found = outer;
+  return inner;
+}
+
+static bool same_target(const equation *a, const equation *b) {
+  return a->target.variable && a->target.variable == b->target.variable &&
+         a->target.offset == b->target.offset && same_type(a->target.type, b->target.type);
+}
+
+static void collect_cases(collector *c, tree statement) {
+  location_t where = c->where;
+  if (tree known = constant_value(c->names, COND_EXPR_COND(statement))) {
+    collect(c, integer_zerop(known) ? COND_EXPR_ELSE(statement) : COND_EXPR_THEN(statement));
+    return;
+  }
+  equation_list if_true = collect_branch(c, COND_EXPR_THEN(statement));
+  equation_list if_false = collect_branch(c, COND_EXPR_ELSE(statement));
+  c->where = where;
+  int paired = 0;
+  list_each (first, if_true) {
+    list_each (second, if_false) {
+      if (!same_target(*first, *second))
+        continue;
+      equation *either = add_equation(c, COND_EXPR_COND(statement), &(*first)->target);
+      either->if_true = *first;
+      either->if_false = *second;
+      paired++;
+    }
+  }
+  if (paired != if_true.count || paired != if_false.count)
+    refuse_in(c->body, where, "the branches of this 'if' do not assign the same streams",
+              "assign each stream in both; to make a call for some tokens only, give it "
+              "sclk_when(x, condition) and join its results with sclk_merge");
+}
+
+static void collect(collector *c, tree statement) {
+  if (!statement || IS_EMPTY_STMT(statement))
+    return;
+  c->where = location_or(statement, c->where);
+  tree_code code = TREE_CODE(statement);
+  if (code == STATEMENT_LIST) {
+    for (tree_stmt_iterator at = tsi_start(statement); !tsi_end_p(at); tsi_next(&at))
+      collect(c, tsi_stmt(at));
+  } else if (code == BIND_EXPR) {
+    collect(c, BIND_EXPR_BODY(statement));
+  } else if (code == COMPOUND_EXPR) {
+    collect(c, TREE_OPERAND(statement, 0));
+    collect(c, TREE_OPERAND(statement, 1));
+  } else if (CONVERT_EXPR_P(statement) || code == EXPR_STMT || code == CLEANUP_POINT_EXPR) {
+    collect(c, TREE_OPERAND(statement, 0));
+  } else if (code == DECL_EXPR) {
+    collect_declaration(c, DECL_EXPR_DECL(statement));
+  } else if (code == MODIFY_EXPR) {
+    collect_assignment(c, statement);
+  } else if (is_step(code) && c->counters.contains(TREE_OPERAND(statement, 0))) {
+    step_counter(c, statement);
+  } else if (code == FOR_STMT) {
+    collect_loop(c, statement);
+  } else if (code == COND_EXPR && VOID_TYPE_P(TREE_TYPE(statement))) {
+    collect_cases(c, statement);
+  } else if (marker_of(statement) && marker_of(statement)->ports) {
+    add_equation(c, statement, nullptr);
+  } else if (code == CALL_EXPR && !marker_of(statement)) {
+    refuse_in(c->body, c->where, "this call is not an equation",
+              "assign its result, or give the function rates with '#pragma streamclk stream'");
+  } else if (code != DEBUG_BEGIN_STMT && code != SAVE_EXPR && !DECL_P(statement) &&
+             !CONSTANT_CLASS_P(statement)) {
+    refuse_in(c->body, c->where, "this statement is not an equation",
+              "a node holds declarations, assignments, calls, 'if' and 'for' with constant "
+              "bounds; move other statements to a kernel");
+  }
+}
+
+static void find_counters(collector *c, tree *statements) {
+  each_part(statements, [&](tree *loop, int *) {
+    if (TREE_CODE(*loop) == FOR_STMT)
+      each_part(&FOR_EXPR(*loop), [&](tree *part, int *) {
+        if ((TREE_CODE(*part) == MODIFY_EXPR || is_step(TREE_CODE(*part))) &&
+            VAR_P(TREE_OPERAND(*part, 0)))
+          c->counters.add(TREE_OPERAND(*part, 0));
+      });
+  });
+}
+
+/* ---- Giving each target its wire */
+
+/* If E is one more term of a sum, it takes over the piece that the terms so far define. */
+static bool continue_sum(node_body *body, equation *e) {
+  if (!e->in_loop || !e->target.variable->has_initialiser)
+    return false;
+  list_each (sum, e->target.variable->pieces) {
+    if (sum->offset != e->target.offset || !same_type(sum->type, e->target.type) ||
+        !find_part(e->if_true ? e->if_true->value : e->value, e->target.variable->decl))
+      continue;
+    e->sum_so_far = sum->wire;
+    wire partial = body->net->wires.items[sum->wire];
+    e->wire = sum->wire = network_add_wire(body->net, partial.name, e->where, partial.type);
+    body->net->wires.items[e->wire].pin = partial.pin;
+    body->net->wires.items[e->sum_so_far].name = nullptr;
+    body->net->wires.items[e->sum_so_far].pin = nullptr;
+    return true;
+  }
+  return false;
+}
+
+static void define_outputs(collector *c, equation *call) {
+  const port_list *ports = marker_of(call->value)->ports;
+  call->outputs = arena_array(streams_arena(), int, ports->count);
+  c->names = call->names;
+  c->where = call->where;
+  for (int i = 0; i < ports->count; i++) {
+    place target;
+    if (ports->items[i].role == ROLE_OUTPUT &&
+        find_target(c, CALL_EXPR_ARG(call->value, i), &target))
+      call->outputs[i] = define_place(c->body, call->where, &target);
+  }
+}
+
+static void declare_parameters(collector *c, declared_node *node) {
+  const port_declaration *port = node->ports.items;
+  for (tree decl = DECL_ARGUMENTS(node->decl); decl; decl = DECL_CHAIN(decl), port++) {
+    stream_variable *variable = declare_variable(c, decl, port->type);
+    location_t where = DECL_SOURCE_LOCATION(decl);
+    variable->port = port;
+    variable->port_wire = network_add_parameter(c->body->net, port->role, port->name, where,
+                                                token_type_of(port->type));
+    c->body->net->wires.items[variable->port_wire].pin = pin_of(decl);
+    if (port->role != ROLE_OUTPUT)
+      list_push(streams_arena(), variable->pieces,
+                piece{0, port->type, variable->port_wire, where});
+  }
+}
+
+network *read_node_body(declared_node *node) {
+  location_t where = DECL_SOURCE_LOCATION(node->decl);
+  node_body body = {};
+  body.node = node;
+  body.net = network_create(streams_arena(), arena_string(streams_arena(), name_of(node->decl)),
+                            where, current_burst());
+  equation_list equations = {};
+  collector c = {&body, nullptr, hash_set<tree>(), &equations, where, 0, 0};
+  declare_parameters(&c, node);
+  const scope *parameters = c.names;
+  find_counters(&c, &DECL_SAVED_TREE(node->decl));
+  collect(&c, DECL_SAVED_TREE(node->decl));
+
+  list_each (e, equations) {
+    if (!(*e)->target.variable)
+      define_outputs(&c, *e);
+    else if (!continue_sum(&body, *e))
+      (*e)->wire = define_place(&body, (*e)->where, &(*e)->target);
+  }
+  if (body.failed)
+    return nullptr;
+  list_each (e, equations)
+    if (body.net->errors.count == 0)
+      read_equation(&body, *e);
+  for (const scope *name = parameters; name; name = name->outer)
+    if (name->variable->port->role == ROLE_OUTPUT)
+      complete_output(&body, name->variable);
+  return body.failed ? nullptr : body.net;
+}

@@ -1,0 +1,78 @@
+/* The pass's work on nodes: it checks their clocks again, and builds the loop of each stage. */
+
+#include "plugin/gcc.h"
+
+#include "plugin/arguments.h"
+#include "plugin/emit/emit.h"
+#include "plugin/marks/outcome.h"
+#include "plugin/nodes/node.h"
+#include "plugin/nodes/nodes.h"
+#include "plugin/read/read.h"
+
+extern "C" {
+#include "passes/nodes/loops.h"
+#include "passes/pipeline/pipeline.h"
+}
+
+/* Each rebuilt loop has a copy for every vector unit, so a huge node gets only so many. */
+static const int most_rebuilt_per_node = 32;
+
+static bool expand_token_function(const ir_builder *at, void *host, ir_expr *const *arguments,
+                                  ir_expr **result, region_refusal *refusal) {
+  return read_function(at, (tree)host, arguments, nullptr, result, refusal);
+}
+
+/* Returns null if the stage keeps its plain loop. */
+static ir_function *try_pipeline(ir_context *ir, const declared_node *node, const stage *s,
+                                 int *tried) {
+  location_t where = (location_t)s->location;
+  if (!outcome_wanted_in(node->decl) || s->kind <= STAGE_CONSTANT || !outcome_within_limit(where))
+    return nullptr;
+  region_outcome outcome = {};
+  ir_function *fast = nullptr;
+  if (!loops_can_gain(s)) {
+    outcome.refusal.cause = s->flags & STAGE_CALLS_OUT ? "a C function is called frame by frame"
+                                                       : "a feedback loop runs token by token";
+  } else if (++*tried > most_rebuilt_per_node) {
+    outcome.refusal.cause = "the node has more than 32 different loops";
+  } else {
+    ir_machine machine = emit_machine(node->decl);
+    pipeline_settings settings = arguments_pipeline_settings(&machine);
+    loop_tools tools = {ir, expand_token_function, &settings};
+    fast = loops_build_fast(&tools, node->compiled->net, s, &outcome);
+  }
+  if (fast)
+    outcome_rebuilt(where,
+                    diagnostic_text("batches of %s in node '%s': %s", s->name, name_of(node->decl),
+                                    outcome.summary),
+                    outcome.schedule);
+  else
+    outcome_left(where, &outcome.refusal);
+  return fast;
+}
+
+static tree build_stage(const declared_node *node, const stage *s, int *tried) {
+  ir_context *ir = emit_new_context();
+  ir_function *loop = try_pipeline(ir, node, s, tried);
+  tree decl =
+      emit_function(ir, loop ? loop : loops_build_plain(ir, node->compiled->net, s), node->decl);
+  ir_context_destroy(ir);
+  return build_fold_addr_expr(decl);
+}
+
+void nodes_transform_file() {
+  for (declared_node *node : all_nodes()) {
+    if (!node->compiled)
+      continue;
+    node_message mistake = node_verify(node->compiled);
+    if (mistake.cause)
+      diagnose_error((location_t)mistake.location, mistake.cause, mistake.remedy);
+    if (!varpool_node::get(node->functions))
+      continue;
+    auto_vec<tree> entries;
+    int tried = 0;
+    list_each (s, node->compiled->layout.functions)
+      entries.safe_push((*s)->import ? (tree)(*s)->import->host : build_stage(node, *s, &tried));
+    replace_node_functions(node, entries);
+  }
+}
