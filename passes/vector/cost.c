@@ -6,7 +6,7 @@ enum {
   MAX_WEIGHT = 4096,
   BRANCH_COST = 2,
   DIVISION_COST = 6,
-  CALL_COST = 20,
+  CALL_COST = 30,
 };
 
 static bool is_address_arithmetic(const ir_expr *e) {
@@ -25,7 +25,7 @@ static int64_t inserts(const ir_expr *vector) {
   return count;
 }
 
-static int64_t own_cost(const vectoriser *v, const ir_expr *e) {
+int64_t operation_cost(const vectoriser *v, const ir_expr *e) {
   int64_t branch = e->guard && e->guard->type.lanes == 1 ? BRANCH_COST : 0;
   switch (e->op) {
   case IR_CONSTANT:
@@ -64,7 +64,7 @@ static int64_t statement_cost(counter *c, const ir_stmt *statement) {
     ir_collect(exprs[i], &c->seen, &parts);
   int64_t cost = 0;
   list_each (part, parts)
-    cost += own_cost(c->v, *part);
+    cost += operation_cost(c->v, *part);
   if (statement->kind == IR_STORE || statement->kind == IR_REDUCE)
     cost += pieces(c->v, statement->value->type);
   bool guarded = statement->guard && statement->guard->type.lanes == 1;

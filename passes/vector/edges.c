@@ -182,6 +182,10 @@ static ir_expr *settle_division(edge_finder *f, ir_expr *e, ir_expr *modulus, bo
   if (!value || !modulus || bounds_moves(&f->bounds, modulus) ||
       bounds_stride(&f->bounds, value) == 0)
     return NULL;
+  /* The scheduler keeps a modulus positive in this way. */
+  if (modulus->op == IR_MAX && modulus->operands[1]->op == IR_CONSTANT &&
+      bounds_require(&f->bounds, modulus->operands[1], modulus->operands[0]))
+    modulus = modulus->operands[0];
   ir_expr *quotient = NULL;
   if (modulus->op == IR_CONSTANT && modulus->integer > 0 && modulus->integer <= MAX_PERIOD) {
     bool truncates = e->op == IR_DIV || e->op == IR_REM;

@@ -89,12 +89,16 @@ bool facts_is_invariant(block_facts *facts, ir_expr *e) {
   return remember(&facts->invariant, e, invariant);
 }
 
+static bool is_positive_constant(const ir_expr *e) {
+  return e->op == IR_CONSTANT && e->integer > 0;
+}
+
 bool needs_guard(const ir_expr *e) {
   if (e->op == IR_LOAD || e->op == IR_CALL)
     return true;
   if ((e->op != IR_DIV && e->op != IR_REM && e->op != IR_FLOOR_DIV) || !ir_is_integer(e->type))
     return false;
-  return e->operands[1]->op != IR_CONSTANT || e->operands[1]->integer <= 0;
+  return !is_positive_constant(e->operands[1]);
 }
 
 ir_expr_list direct_parts(ir_context *ir, const ir_block *block) {

@@ -170,7 +170,6 @@ typedef struct {
 
 static record record_of(offset_list neighbours, int64_t step) {
   record own = {0};
-  step = step > 0 ? step : 1;
   int64_t start = -(-neighbours.items[0] % step);
   list_each (offset, neighbours)
     if (*offset >= start && *offset < start + step) {
@@ -208,7 +207,7 @@ static ir_expr *load_piece(lockstep *l, const ir_expr *load, const int64_t *offs
   low += own.lowest;
   high += own.highest;
   int length = lanes;
-  while (!masked && length > high - low + 1)
+  while (!masked && length > 1 && length > high - low + 1)
     length /= 2;
 
   lane_source *sources = arena_array(l->v->memory, lane_source, lanes);
@@ -233,7 +232,7 @@ static ir_expr *try_shuffling(lockstep *l, const ir_expr *load, const int64_t *o
     return NULL;
   int64_t step = longest_step(l, offsets);
   bool even = steps_by(l, offsets, offsets[1]);
-  record own = record_of(neighbours, even ? step : 1);
+  record own = record_of(neighbours, even && step > 1 ? step : 1);
   bool masked = varies(&l->variance, load->guard);
   if (!suits_shuffles(l, offsets, load->type, own.count) ||
       (masked ? !even || !has_masks(l->v, load->type)

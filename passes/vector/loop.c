@@ -12,6 +12,10 @@ enum {
   USUAL_COPIES = 4,
   /* With fewer lanes, what is left over is not worth half a vector. */
   LANES_WORTH_HALVING = 16,
+  /* Shorter loops lose more by aligning their vectors than they gain; with floats to reduce, so do
+     somewhat longer ones. */
+  VECTORS_WORTH_ALIGNING = 16,
+  REDUCED_VECTORS_WORTH_ALIGNING = 64,
 };
 
 /* One version of the body, and how it is best run. */
@@ -146,8 +150,10 @@ static body_form form_of(shaper *s, const ir_block *body, int64_t period, ir_exp
       form.lane_bits = bits;
     }
   }
-  if (predicate_body(v, counter, &prepared, &form.predicated))
-    try_vectors(s, &form, choose_lanes(s, form.lane_bits), scalar_cost);
+  if (!predicate_body(v, counter, &prepared, &form.predicated))
+    return form;
+  form.predicated = skip_unneeded_work(v, &form.predicated);
+  try_vectors(s, &form, choose_lanes(s, form.lane_bits), scalar_cost);
   return form;
 }
 
@@ -198,10 +204,32 @@ static ir_expr *put_vectors(shaper *s, const ir_builder *at, const body_form *fo
   return end;
 }
 
+/* Runs a masked vector up to where whole ones are aligned, if that pays, and returns that place. */
+static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
+                         ir_expr *to) {
+  ir_context *ir = s->ir;
+  bool reduces = reductions_max_lanes(&s->reductions) > 0;
+  int64_t least =
+      (int64_t)form->lanes * (reduces ? REDUCED_VECTORS_WORTH_ALIGNING : VECTORS_WORTH_ALIGNING);
+  if (!form->masks_freely || form->large || form->period > 1 ||
+      is_empty(s, ir_offset(ir, from, least), to))
+    return from;
+  ir_expr *count = iterations_to_alignment(s->v, s->loop->var, &form->scalar, from, form->lanes);
+  if (!count)
+    return from;
+  ir_expr *is_long = ir_lt(ir, ir_number(ir, least), ir_sub(ir, to, from));
+  ir_expr *end = ir_put_let(at, "aligned", ir_select(ir, is_long, ir_add(ir, from, count), from));
+  reductions_put_turn(&s->reductions, at, from);
+  put_vectors(s, at, form, (vector_step){form->lanes, true, true}, from, end);
+  reductions_put_turn_back(&s->reductions, at);
+  return end;
+}
+
 /* Runs all of the range that vectors should, and returns where scalars must take over. */
 static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
                           ir_expr *to) {
   int lanes = form->lanes;
+  from = put_head(s, at, form, from, to);
   reductions_put_turn(&s->reductions, at, from);
   if (form->copies > 1)
     from = put_vectors(s, at, form, (vector_step){.lanes = form->copies * lanes}, from, to);
@@ -224,7 +252,8 @@ static void put_scalars(shaper *s, const ir_builder *at, const body_form *form, 
   loop->lower = from;
   loop->upper = to;
   loop->plan = (ir_loop_plan){.copies = s->reductions.all.count == 0 ? copies : 0};
-  loop->body = reductions_in_scalars(&s->reductions, loop->var, &form->scalar);
+  ir_block body = skip_unneeded_work(s->v, &form->scalar);
+  loop->body = reductions_in_scalars(&s->reductions, loop->var, &body);
   jam_copies(s->v, at, loop);
 }
 
@@ -322,6 +351,8 @@ void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop) {
   shaper s = {.v = v, .ir = ir, .loop = loop};
   if (!planned || !reductions_find(v, loop, &s.reductions)) {
     loop->plan = (ir_loop_plan){0};
+    if (!facts_of_block(ir, &loop->body).has_loops)
+      loop->body = skip_unneeded_work(v, &loop->body);
     ir_append(at, loop);
     return;
   }

@@ -2,11 +2,6 @@
    in it that could fault or that stores, and a select on each assignment. */
 #include "passes/vector/lockstep.h"
 
-enum {
-  /* An arm that costs more is skipped when no lane takes it. */
-  COST_WORTH_A_TEST = 24
-};
-
 typedef struct {
   vectoriser *v;
   ir_context *ir;
@@ -78,7 +73,7 @@ static void put_arm(region *r, const ir_builder *at, ir_expr *condition, const i
     return;
   predicator *p = r->p;
   ir_expr *mask = ir_and(p->ir, r->mask, condition);
-  bool tested = needs_a_lane(p, arm) || block_cost(p->v, arm) > COST_WORTH_A_TEST;
+  bool tested = needs_a_lane(p, arm) || block_cost(p->v, arm) > COST_WORTH_A_BRANCH;
   ir_builder inside = tested ? put_when(at, mask) : *at;
   put_block(new_region(r, mask), &inside, arm);
 }

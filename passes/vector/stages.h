@@ -83,11 +83,27 @@ typedef struct {
 /* Returns false if the body would be the same. */
 bool find_interior(vectoriser *v, const ir_stmt *loop, loop_interior *interior);
 
+/* align.c: how many iterations after `from` the body's main access starts a whole aligned vector of
+   `lanes`. Null if it has no such access. */
+ir_expr *iterations_to_alignment(vectoriser *v, ir_var *counter, const ir_block *body,
+                                 ir_expr *from, int lanes);
+
 /* loop.c: carries out the plan of a vector loop, with vectors of any length. */
 void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);
 
 /* split.c: splits each vector that is longer than the machine's. */
 ir_block split_long_vectors(vectoriser *v, const ir_block *block);
+
+/* skip.c: the same block, with branches round costly values that are not always needed. */
+ir_block skip_unneeded_work(vectoriser *v, const ir_block *block);
+
+enum {
+  /* Work that costs more is skipped when no lane needs it. */
+  COST_WORTH_A_BRANCH = 24
+};
+
+/* cost.c: roughly the instructions that one operation takes, without its operands. */
+int64_t operation_cost(const vectoriser *v, const ir_expr *e);
 
 /* cost.c: roughly the instructions that a run of the block takes. */
 int64_t block_cost(const vectoriser *v, const ir_block *block);

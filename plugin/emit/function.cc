@@ -109,11 +109,12 @@ static void define(ir_context *ir, const ir_function *function, tree parent) {
   current_function_decl = cfun ? cfun->decl : NULL_TREE;
   push_struct_function(decl);
   current_function_decl = decl;
-  cfun->function_start_locus = DECL_SOURCE_LOCATION(decl);
-  cfun->function_end_locus = DECL_SOURCE_LOCATION(decl);
-  cfun->last_clique = ALIAS_CLIQUE;
-  cfun->curr_properties = PROP_gimple_any;
-  init_tree_ssa(cfun);
+  struct function *state = DECL_STRUCT_FUNCTION(decl);
+  state->function_start_locus = DECL_SOURCE_LOCATION(decl);
+  state->function_end_locus = DECL_SOURCE_LOCATION(decl);
+  state->last_clique = ALIAS_CLIQUE;
+  state->curr_properties = PROP_gimple_any;
+  init_tree_ssa(state);
   gimple_set_body(decl, translate(ir, function, decl));
   pop_cfun();
   current_function_decl = outer;

@@ -213,9 +213,15 @@ static ir_expr *any_integer_operation(planner *p, ir_expr *a, ir_expr *b) {
   }
 }
 
+static ir_expr *costly(planner *p, ir_expr *a) {
+  for (int i = 0; i < 4; i++)
+    a = ir_add(p->ir, a, ir_binary(p->ir, IR_DIV, a, as_type(p, a->type, small_number(p, 2, 7))));
+  return a;
+}
+
 static ir_expr *any_value(planner *p, ir_type type, int depth) {
   ir_context *ir = p->ir;
-  int style = depth == 0 ? 0 : pick(p, 10);
+  int style = depth == 0 ? 0 : pick(p, 11);
   if (style == 0)
     return any_leaf(p, type);
   if (style == 1 || (type.bits < 32 && style < 7))
@@ -228,6 +234,8 @@ static ir_expr *any_value(planner *p, ir_type type, int depth) {
     return ir_select(ir, condition, as_type(p, type, load), a);
   }
   ir_expr *b = any_value(p, type, depth - 1);
+  if (style == 10)
+    return ir_select(ir, any_condition(p, 0), costly(p, a), pick(p, 2) ? b : ir_add(ir, a, b));
   if (style == 3)
     return ir_select(ir, any_condition(p, depth - 1), a, b);
   return type.kind == IR_FLOAT ? any_float_operation(p, a, b) : any_integer_operation(p, a, b);
