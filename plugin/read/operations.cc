@@ -186,11 +186,44 @@ static value selection(frame *f, gassign *statement) {
   return chosen;
 }
 
+/* GCC keeps a small union in one scalar, and reaches its other members as ranges of bits. */
+
+static bool has_plain_bits(frame *f, tree t) {
+  ir_kind kind = read_type(f->ir, TREE_TYPE(t)).kind;
+  return !BYTES_BIG_ENDIAN && kind != IR_OPAQUE && kind != IR_BOOL;
+}
+
+static ir_expr *bits_of(frame *f, tree t) {
+  ir_expr *e = operand(f, t).real;
+  return ir_bitcast(f->ir, ir_unsigned(e->type.bits), e);
+}
+
+static ir_expr *extract_bits(frame *f, tree range) {
+  ir_type type = read_type(f->ir, TREE_TYPE(range));
+  ir_expr *whole = bits_of(f, TREE_OPERAND(range, 0));
+  ir_expr *position = ir_integer(f->ir, whole->type, tree_to_shwi(TREE_OPERAND(range, 2)));
+  ir_expr *low = ir_binary(f->ir, IR_SHR, whole, position);
+  return ir_bitcast(f->ir, type, ir_convert(f->ir, ir_unsigned(type.bits), low));
+}
+
+static ir_expr *insert_bits(frame *f, const tree *operands) {
+  ir_context *ir = f->ir;
+  ir_expr *whole = bits_of(f, operands[0]);
+  ir_expr *part = bits_of(f, operands[1]);
+  ir_expr *position = ir_integer(ir, whole->type, tree_to_shwi(operands[2]));
+  ir_expr *ones = ir_convert(ir, whole->type, ir_integer(ir, part->type, -1));
+  whole = ir_binary(ir, IR_AND, whole, ir_not(ir, ir_binary(ir, IR_SHL, ones, position)));
+  part = ir_binary(ir, IR_SHL, ir_convert(ir, whole->type, part), position);
+  return ir_bitcast(ir, read_type(ir, TREE_TYPE(operands[0])), ir_binary(ir, IR_OR, whole, part));
+}
+
 /* A part of a value that is not in memory, or its bits as another type. */
 static value reinterpretation(frame *f, tree t) {
   tree_code code = TREE_CODE(t);
   tree type = TREE_TYPE(t);
   tree whole = TREE_OPERAND(t, 0);
+  if (code == BIT_FIELD_REF && has_plain_bits(f, t) && has_plain_bits(f, whole))
+    return {extract_bits(f, t), nullptr};
   if (code != VIEW_CONVERT_EXPR && code != REALPART_EXPR && code != IMAGPART_EXPR)
     return operand(f, t);
   if (code != VIEW_CONVERT_EXPR && is_pair(TREE_TYPE(whole))) {
@@ -213,6 +246,9 @@ static ir_expr *scalar_operation(frame *f, gassign *statement) {
   if (code == POINTER_PLUS_EXPR && !opaque) {
     ir_expr *base = operand(f, operands[0]).real;
     e = advance(f, base, as_index(f, operands[1]));
+  } else if (code == BIT_INSERT_EXPR && has_plain_bits(f, result) &&
+             has_plain_bits(f, operands[1])) {
+    e = insert_bits(f, operands);
   } else if (count == 1 && !opaque) {
     e = unary(f, code, operand(f, operands[0]).real);
   } else if (count == 2 && !opaque && !is_opaque(f, operands[1])) {

@@ -110,6 +110,19 @@ NEST(narrow_integers_and_bits, int) {
   }
 }
 
+NEST(punned_through_a_union, int) {
+#pragma streamclk kernel
+  for (int i = 0; i < n * m; i++) {
+    union {
+      int whole;
+      float real;
+      short halves[2];
+    } bits = {a[i] & 0xffff};
+    bits.halves[1] ^= 0x3f80;
+    b[i] = (int)(bits.real * 1000) + bits.halves[0];
+  }
+}
+
 NEST(reductions, int) {
   int sum = 3, least = 50;
 #pragma streamclk kernel reduction(+ : sum, c) reduction(min : least)
@@ -131,6 +144,7 @@ int main(void) {
   DRIVE_FLOATS(complex_infinities);
   DRIVE_DOUBLES(long_doubles);
   DRIVE_INTS(narrow_integers_and_bits);
+  DRIVE_INTS(punned_through_a_union);
   DRIVE_INTS(reductions);
 }
 
