@@ -66,7 +66,7 @@ class Array:
         if self.layout == "rows":
             return [f"T **{name} = new_rows(sizeof(T));"]
         if self.layout == "records":
-            return [f"struct {{ T x, y, z; }} *{name} = new_array({count}, sizeof *{name});"]
+            return [f"struct record *{name} = new_array({count}, sizeof *{name});"]
         if self.layout == "member":
             return [
                 f"static struct {{ int ld; T *data; }} {name}_object, *{name} = &{name}_object;",

@@ -13,11 +13,12 @@ SIGNED_COUNTERS = ["int"] * 8 + ["long", "long", "short", "global"]
 UNSIGNED_COUNTERS = ["size_t", "size_t", "unsigned", "unsigned char"]
 
 HELPERS = """\
+struct record { T x, y, z; };
 static inline T *cell(T *array, long ld, long y, long x) { return array + y * ld + x; }
 static T blend(T a, T b) { return (a + b) / 2; }
 """
 CLAMP = "static inline T clamp(long v) { return (T)(v < 0 ? 0 : v > 100 ? 100 : v); }\n"
-OWN_NAMES = ("T", "cell", "blend", "clamp")
+OWN_NAMES = ("T", "record", "cell", "blend", "clamp")
 
 
 def indented(lines: list[str]) -> list[str]:
