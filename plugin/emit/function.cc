@@ -85,6 +85,8 @@ static void hand_over(tree decl) {
     cgraph_node::finalize_function(decl, true);
     return;
   }
+  /* Inlining refers to a description of the function that GCC only writes when parsing ends. */
+  DECL_IGNORED_P(decl) = !DECL_UNINLINABLE(decl);
   cgraph_node::add_new_function(decl, false);
   /* Its callers are known before GCC next looks for unreachable functions. */
   cgraph_node *node = cgraph_node::get(decl);
