@@ -6,7 +6,8 @@
 /* Shorter vector loops than this spend their time in remainders. */
 enum {
   LEAST_VECTOR_TRIPS = 8,
-  MOST_COUNTED_TRIPS = 1 << 20
+  MOST_COUNTED_TRIPS = 1 << 20,
+  SMALLEST_PAGE_BITS = 12
 };
 
 static bool is_ready(const guard_writer *g, const table *loaded, ir_expr *e) {
@@ -46,7 +47,29 @@ static ir_expr *happens_ever(guard_writer *g, const nest_item *load) {
   return domain && exact ? bounds_condition(g->model, isl_set_params(isl_set_copy(domain))) : NULL;
 }
 
-/* A condition on what is loaded so far under which the original surely reads the cell. */
+static ir_expr *page_of(ir_context *ir, ir_expr *address) {
+  ir_type bits = ir_unsigned(address->type.bits);
+  return ir_binary(ir, IR_SHR, ir_convert(ir, bits, address),
+                   ir_integer(ir, bits, SMALLEST_PAGE_BITS));
+}
+
+/* That the cell is on the same page as another member of its struct, which has been read. */
+static ir_expr *is_beside_loaded(guard_writer *g, const table *loaded, const nest_cell *cell) {
+  ir_context *ir = g->ir;
+  ir_expr *base = poly_base(poly_of(ir, cell->address));
+  list_each (other, g->model->nest->cells) {
+    if (!table_get(loaded, *other) || poly_base(poly_of(ir, (*other)->address)) != base ||
+        g->model->job->settings->machine.exact_loads)
+      continue;
+    ir_expr *page = page_of(ir, (*other)->address);
+    ir_expr *last = ir_offset(ir, cell->address, ir_type_bytes(cell->value->type) - 1);
+    return ir_and(ir, ir_eq(ir, page, page_of(ir, cell->address)),
+                  ir_eq(ir, page, page_of(ir, last)));
+  }
+  return ir_truth(ir, false);
+}
+
+/* A condition on what is loaded so far under which reading the cell cannot fault. */
 static ir_expr *surely_read(guard_writer *g, const table *loaded, const nest_cell *cell) {
   ir_context *ir = g->ir;
   const ir_var *object = nest_object_of(g->model->nest, cell->address);
@@ -66,7 +89,7 @@ static ir_expr *surely_read(guard_writer *g, const table *loaded, const nest_cel
     if (happens && is_ready(g, loaded, happens))
       sure = ir_or(ir, sure, happens);
   }
-  return sure;
+  return ir_is_constant(sure, 0) ? is_beside_loaded(g, loaded, cell) : sure;
 }
 
 static bool load_cell(guard_writer *g, table *loaded, const nest_cell *cell) {
@@ -76,7 +99,9 @@ static bool load_cell(guard_writer *g, table *loaded, const nest_cell *cell) {
   ir_expr *sure = surely_read(g, loaded, cell);
   if (ir_is_constant(sure, 0))
     return false;
-  guard_fail_if(g, ir_not(ir, guard_checked(g, sure)), "its loops are empty");
+  guard_fail_if(g, ir_not(ir, guard_checked(g, sure)),
+                arena_format(g->model->memory, "its loops may not get as far as reading '%s'",
+                             cell->value->name));
   ir_put_assign(&g->at, cell->value, ir_load(ir, cell->value->type, cell->address));
   table_put(loaded, cell, cell);
   return true;

@@ -61,7 +61,7 @@ def generalised(message: str) -> str:
 def count_nests(nests: list[Nest], messages: str, trace: str) -> dict[str, int]:
     refused = [int(n) for n in re.findall(r":(\d+):\d+: note: the region is marked", messages)]
     failed = re.findall(r":(\d+): streamclk: +\d+ because (.*)", trace)
-    guards = [(int(line), why) for line, why in failed if why != "its loops are empty"]
+    guards = [(int(line), why) for line, why in failed if "may not get as far" not in why]
     counts: Counter[str] = Counter(nests=len(nests))
     for nest in nests:
         regions = [region for region in traced_regions(trace) if region[0] in nest.lines]
