@@ -7,12 +7,16 @@
 
 #include "plugin/marks/marks.h"
 #include "plugin/nodes/nodes.h"
+#include "plugin/marks/trace.h"
 #include "plugin/pass.h"
+#include "plugin/streams/streams.h"
 
 /* All that the pass does, in order. No function is current on entry, and none may be on return. */
 static void transform_file() {
   nodes_transform_file();
+  streams_transform();
   marks_transform_file();
+  trace_finish();
 }
 
 namespace {

@@ -51,6 +51,7 @@ typedef struct {
   int connector_rank; /* what the call requires of a connector; 0 if it takes any */
   int64_t item_bytes;
   ir_type item_type; /* IR_OPAQUE for all but integers, floats, doubles and pointers */
+  void *host_type;   /* the plugin's own name for it */
   int extent_count;  /* all of an array's dimensions, or those of a connector's element */
   stream_value extents[STREAM_MAX_RANK];
   LIST(stream_view) views;

@@ -7,7 +7,6 @@
 #include "plugin/marks/attempt.h"
 #include "plugin/marks/marks.h"
 #include "plugin/marks/outcome.h"
-#include "plugin/marks/trace.h"
 
 /* The work on one function. */
 struct plan {
@@ -205,5 +204,4 @@ void marks_transform_file() {
   }
   for (plan *p : plans)
     carry_out(p);
-  trace_finish();
 }

@@ -420,4 +420,6 @@ void build_element(kernel *k) {
   tree body = e.epilogue ? build2(TRY_FINALLY_EXPR, void_type_node, e.body, e.epilogue) : e.body;
   append_to_statement_list_force(body, &e.prologue);
   front_define_function(k->element, e.prologue);
+  /* The pass reads it, so it has to outlive being inlined at every call. */
+  cgraph_node::get(k->element)->force_output = true;
 }

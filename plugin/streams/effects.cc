@@ -27,7 +27,7 @@ struct inspection {
 };
 
 /* One function, as it is called. */
-struct frame {
+struct activation {
   inspection *all;
   tree function;
   hash_map<tree, int> reach;
@@ -36,7 +36,7 @@ struct frame {
 
 static void inspect_function(inspection *all, tree function, const vec<int> &arguments);
 
-static void report(frame *f, const char *cause, const char *remedy) {
+static void report(activation *f, const char *cause, const char *remedy) {
   inspection *all = f->all;
   const char *name = all->subject;
   if (f->function == all->element) {
@@ -56,16 +56,16 @@ static bool has_role(tree variable, stream_role role) {
 }
 
 /* A kernel's scalar input or plain parameter. */
-static bool is_input(const frame *f, tree decl) {
+static bool is_input(const activation *f, tree decl) {
   return f->function == f->all->element &&
          (TREE_CODE(decl) == PARM_DECL || has_role(decl, STREAM_IN));
 }
 
 /* ---- Where pointers lead */
 
-static int reach_of(frame *f, tree expression);
+static int reach_of(activation *f, tree expression);
 
-static int reach_of_address(frame *f, tree lvalue) {
+static int reach_of_address(activation *f, tree lvalue) {
   tree base = base_of(lvalue);
   if (INDIRECT_REF_P(base) || TREE_CODE(base) == MEM_REF)
     return reach_of(f, TREE_OPERAND(base, 0));
@@ -76,7 +76,7 @@ static int reach_of_address(frame *f, tree lvalue) {
   return reach_of(f, base) ? LEADS_TO_FOREIGN : 0;
 }
 
-static int reach_of(frame *f, tree expression) {
+static int reach_of(activation *f, tree expression) {
   if (!expression || error_operand_p(expression) || CONSTANT_CLASS_P(expression))
     return 0;
   if (TREE_CODE(expression) == ADDR_EXPR)
@@ -108,7 +108,7 @@ static int reach_of(frame *f, tree expression) {
 }
 
 /* Follows assignments to local variables, in any order, until nothing changes. */
-static void find_reaches(frame *f) {
+static void find_reaches(activation *f) {
   for (bool changed = true; changed;) {
     changed = false;
     each_part(&DECL_SAVED_TREE(f->function), [&](tree *part, int *) {
@@ -128,7 +128,7 @@ static void find_reaches(frame *f) {
 
 /* ---- Checks */
 
-static void check_variable(frame *f, tree variable) {
+static void check_variable(activation *f, tree variable) {
   tree type = strip_array_types(TREE_TYPE(variable));
   bool is_constant = (TYPE_READONLY(type) || TREE_READONLY(variable)) && !TYPE_VOLATILE(type);
   if (is_global_var(variable) && !is_constant && !DECL_ARTIFICIAL(variable))
@@ -138,7 +138,7 @@ static void check_variable(frame *f, tree variable) {
            "make it const, or pass it as a parameter; sclk_reduce collects results");
 }
 
-static void check_store_through(frame *f, tree pointer) {
+static void check_store_through(activation *f, tree pointer) {
   if (!(reach_of(f, pointer) & POINTS_TO_FOREIGN))
     return;
   bool to_input = false, to_global = false;
@@ -152,7 +152,7 @@ static void check_store_through(frame *f, tree pointer) {
            "inputs and pointer parameters are read-only: use sclk_out, sclk_inout or sclk_scatter");
 }
 
-static void check_store(frame *f, tree lvalue) {
+static void check_store(activation *f, tree lvalue) {
   tree base = base_of(lvalue);
   if (INDIRECT_REF_P(base) || TREE_CODE(base) == MEM_REF)
     check_store_through(f, TREE_OPERAND(base, 0));
@@ -190,7 +190,7 @@ static bool is_harmless(tree call, tree function) {
             DECL_FUNCTION_CODE(function) <= BUILT_IN_UMULLL_OVERFLOW)));
 }
 
-static void follow_call(frame *f, tree call, tree function) {
+static void follow_call(activation *f, tree call, tree function) {
   inspection *all = f->all;
   if (f->function == all->element) {
     all->entry = f->where;
@@ -202,7 +202,7 @@ static void follow_call(frame *f, tree call, tree function) {
   inspect_function(all, function, arguments);
 }
 
-static void check_call(frame *f, tree call) {
+static void check_call(activation *f, tree call) {
   tree function = get_callee_fndecl(call);
   if (!CALL_EXPR_FN(call) || (call_expr_flags(call) & (ECF_CONST | ECF_PURE)) ||
       (function && is_harmless(call, function)))
@@ -225,7 +225,7 @@ static void check_call(frame *f, tree call) {
   }
 }
 
-static void check_part(frame *f, tree part) {
+static void check_part(activation *f, tree part) {
   f->where = location_or(part, f->where);
   tree_code code = TREE_CODE(part);
   if (code == VAR_DECL)
@@ -252,7 +252,7 @@ static bool first_visit(inspection *all, tree function, const vec<int> &argument
 static void inspect_function(inspection *all, tree function, const vec<int> &arguments) {
   if (!first_visit(all, function, arguments))
     return;
-  frame f = {all, function, hash_map<tree, int>(), DECL_SOURCE_LOCATION(function)};
+  activation f = {all, function, hash_map<tree, int>(), DECL_SOURCE_LOCATION(function)};
   unsigned i = 0;
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter), i++)
     f.reach.put(parameter, i < arguments.length() ? arguments[i] : 0);

@@ -8,7 +8,8 @@ bool fold_applies(stream_fold fold, tree type) {
   switch (fold) {
   case STREAM_FOLD_ADD:
   case STREAM_FOLD_MUL:
-    return INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type) || COMPLEX_FLOAT_TYPE_P(type);
+    return (INTEGRAL_TYPE_P(type) && TREE_CODE(type) != BOOLEAN_TYPE) ||
+           SCALAR_FLOAT_TYPE_P(type) || COMPLEX_FLOAT_TYPE_P(type);
   case STREAM_FOLD_MIN:
   case STREAM_FOLD_MAX:
     return INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type);
@@ -81,9 +82,7 @@ tree fold_expression(stream_fold fold, tree total, tree value) {
   if (is_extreme && SCALAR_FLOAT_TYPE_P(type))
     return real_extreme(fold == STREAM_FOLD_MAX, total, value);
   tree_code code = codes[fold];
-  if (TREE_CODE(type) == BOOLEAN_TYPE && code != BIT_XOR_EXPR)
-    code =
-        code == PLUS_EXPR || code == MAX_EXPR || code == BIT_IOR_EXPR ? BIT_IOR_EXPR : BIT_AND_EXPR;
+
   /* A regrouped sum may overflow where the sum in order does not, so it has to wrap. */
   tree working = (code == PLUS_EXPR || code == MULT_EXPR) && INTEGRAL_TYPE_P(type)
                      ? unsigned_type_for(type)

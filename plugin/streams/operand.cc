@@ -116,7 +116,7 @@ static ir_type item_ir_type(tree type) {
     return TYPE_UNSIGNED(type) ? ir_unsigned(bits) : ir_signed(bits);
   if (type == float_type_node || type == double_type_node)
     return ir_float(bits);
-  return ir_opaque(bits, front_keep(type));
+  return ir_opaque(bits, type);
 }
 
 /* Adds the dimensions of TYPE to those of the operand, and takes its items from TYPE. */
@@ -134,6 +134,7 @@ static bool add_type(call_draft *draft, operand *o, tree type) {
   for (; TREE_CODE(type) == ARRAY_TYPE; type = TREE_TYPE(type))
     o->stream.extents[o->stream.extent_count++] = add_value(draft, extent_of(type));
   o->dimensions = o->stream.extent_count;
+  o->stream.host_type = front_keep(o->item_type);
   o->stream.item_bytes = int_size_in_bytes(o->item_type);
   o->stream.item_type = item_ir_type(TYPE_MAIN_VARIANT(o->item_type));
   return true;

@@ -99,9 +99,6 @@ void open_site(const call_draft *draft, tree result, site_frame *frame);
 /* Ends the function with LAST, whose value it returns if it has one. Returns the call of it. */
 tree close_site(call_draft *draft, site_frame *frame, tree last);
 
-/* Returns false, after an error, if the call is sure to fail. */
-bool check_constant_shapes(const call_draft *draft);
-
 /* The call that FUNCTION is the site of, or null. */
 const stream_call *call_of_site(tree function);
 bool any_sites();
@@ -110,6 +107,11 @@ tree edge_value(const site_frame *frame, const stream_edge *edge);
 
 /* Returns the address of a new local array of TYPE that holds VALUES. */
 tree local_array(site_frame *frame, tree type, const vec<tree> &values);
+
+/* ---- fuse.cc */
+
+/* Returns false, after an error, if the call is sure to fail. */
+bool check_constant_shapes(const call_draft *draft);
 
 /* ---- operators.cc and queries.cc */
 

@@ -127,10 +127,6 @@ tree close_site(call_draft *draft, site_frame *frame, tree last) {
                                    draft->values.address());
 }
 
-bool check_constant_shapes(const call_draft *) {
-  return true;
-}
-
 tree describe_argument(location_t where, tree argument, tree element_type, bool is_output,
                        const char *what) {
   call_draft draft;

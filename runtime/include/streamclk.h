@@ -38,7 +38,7 @@ void sclk_set_error_handler(void (*handler)(const sclk_error *, void *), void *c
 
 /* ---- Memory for pointer parameters, aligned to 64 bytes. Null if there is not enough. */
 
-void *sclk_global_alloc(size_t bytes);
+void *sclk_global_alloc(size_t bytes) __attribute__((__malloc__));
 void sclk_global_free(void *memory);
 
 /* ---- What lies past an edge, and what a scatter or a gather does */

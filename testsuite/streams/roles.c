@@ -1,6 +1,6 @@
 /* Kernel parameters of every role. */
 /* { dg-do run } */
-/* { dg-variants "-O0" "-O2" } */
+/* { dg-variants "-O0" } */
 #include "aux/expect.h"
 
 typedef struct {

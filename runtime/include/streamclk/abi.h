@@ -27,7 +27,8 @@ void *sclk_buffer_resize_(void *buffer, size_t bytes);
 void sclk_buffer_free_(void *buffer);
 
 /* Returns zeroed memory for a memstream with RANK extents, each a ptrdiff_t, or else aborts. */
-void *sclk_memstream_alloc_(const sclk_site *site, size_t element_size, int rank, ...);
+void *sclk_memstream_alloc_(const sclk_site *site, size_t element_size, int rank, ...)
+    __attribute__((__malloc__, __returns_nonnull__));
 
 /* Whether a memstream that holds CAPACITY elements can take RANK extents; if not, it is a fault. */
 _Bool sclk_memstream_fits_(const sclk_site *site, size_t capacity, int rank, ...);

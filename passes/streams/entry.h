@@ -1,0 +1,26 @@
+/* The function that the program calls for a fused chain, and what is said about it. */
+#ifndef PASSES_STREAMS_ENTRY_H
+#define PASSES_STREAMS_ENTRY_H
+
+#include "passes/streams/chain.h"
+#include "passes/streams/writer.h"
+
+/* entry.c: sets up `w` for the plan and writes the nest. Returns false, with the writer's obstacle
+   set, if that cannot be done. */
+bool entry_write_nest(chain_writer *w, const chain_plan *plan);
+
+/* entry.c: makes the outcome's entry, which tests the guards and runs `finished`, the
+   pipeline's form of the nest. */
+void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome);
+
+/* describe.c */
+
+/* Which calls run how. `loops` is what the pipeline says of the nest. */
+const char *describe_chain(const chain_writer *w, const char *loops);
+
+/* A line for each connector. `why_stored` completes "it is stored, because". */
+const char *describe_connectors(const chain_writer *w, const char *why_stored);
+
+const char *describe_plan(const chain_writer *w);
+
+#endif

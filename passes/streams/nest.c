@@ -1,0 +1,174 @@
+/* Writes the loops of a planned chain. Each innermost loop is planned as a vector loop: elements do
+   not depend on each other, and the guard has ruled out overlap. */
+#include "passes/streams/writer.h"
+
+/* The positions from `lo` up to `hi`. */
+typedef struct {
+  position lo;
+  position hi;
+} area;
+
+static area domain_of(ir_context *ir, const stage *s) {
+  area domain = {0};
+  for (int d = 0; d < s->rank; d++) {
+    domain.lo.at[d] = s->before[d];
+    domain.hi.at[d] = ir_sub(ir, s->shape[d], s->after[d]);
+  }
+  return domain;
+}
+
+/* Opens a loop, and goes on writing inside it. Returns its counter. */
+static ir_expr *open_loop(chain_writer *w, const char *name, ir_expr *lo, ir_expr *hi, int64_t step,
+                          bool is_vector) {
+  ir_stmt *loop = ir_put_for(&w->at, name, lo, hi);
+  loop->step = step;
+  loop->plan.vector = is_vector;
+  w->at = ir_build_body(&w->at, loop);
+  return ir_use(w->ir, loop->var);
+}
+
+static void open_if(chain_writer *w, ir_expr *condition) {
+  w->at = ir_build_body(&w->at, ir_put_if(&w->at, condition));
+}
+
+/* ---- Rows */
+
+static void write_run(chain_writer *w, position where, ir_expr *lo, ir_expr *hi) {
+  ir_context *ir = w->ir;
+  ir_builder outer = w->at;
+  ir_expr **column = &where.at[w->main->rank - 1];
+  ir_expr *whole = ir_binary(ir, IR_AND, ir_sub(ir, hi, lo), ir_number(ir, -REDUCTION_LANES));
+  ir_expr *rest = ir_add(ir, lo, whole);
+  start_run(w);
+
+  open_if(w, ir_lt(ir, lo, rest));
+  ir_builder with_lanes = w->at;
+  start_lanes(w);
+  ir_expr *group = open_loop(w, "group", lo, rest, REDUCTION_LANES, false);
+  ir_expr *lane = open_loop(w, "lane", ir_number(ir, 0), ir_number(ir, REDUCTION_LANES), 1, true);
+  *column = ir_add(ir, group, lane);
+  write_phase(w, 0, &where, (contribution){.lane = lane});
+  w->at = with_lanes;
+  fold_lanes(w);
+
+  w->at = outer;
+  *column = open_loop(w, "column", rest, hi, 1, false);
+  write_phase(w, 0, &where, (contribution){.in_order = true});
+  w->at = outer;
+  finish_run(w);
+}
+
+static void write_row(chain_writer *w, int number, position where, ir_expr *lo, ir_expr *hi) {
+  ir_builder outer = w->at;
+  if (number == 0)
+    start_totals(w, true);
+  if (number == 0 && w->groups) {
+    ir_expr *start = open_loop(w, "run", lo, hi, REDUCTION_RUN, false);
+    write_run(w, where, start, ir_min(w->ir, ir_offset(w->ir, start, REDUCTION_RUN), hi));
+  } else {
+    where.at[w->main->rank - 1] = open_loop(w, "column", lo, hi, 1, true);
+    write_phase(w, number, &where, (contribution){0});
+  }
+  w->at = outer;
+  if (number == 0)
+    finish_totals(w, true, &where);
+}
+
+/* Runs a phase on an area, whose dimensions before `first` are those of `where`. */
+static void write_area(chain_writer *w, int number, position where, const area *a, int first) {
+  ir_builder outer = w->at;
+  int last = w->main->rank - 1;
+  for (int d = first; d < last; d++)
+    where.at[d] = open_loop(w, "row", a->lo.at[d], a->hi.at[d], 1, false);
+  write_row(w, number, where, a->lo.at[last], a->hi.at[last]);
+  w->at = outer;
+}
+
+/* ---- One phase */
+
+static bool is_one_row(const chain_writer *w) {
+  bool one_row = !w->groups && !w->by_rows;
+  list_each (s, w->plan->graph->stages)
+    if (w->plan->stages[(*s)->number].place != PLACE_NOWHERE)
+      one_row &= (*s)->is_linear;
+  return one_row;
+}
+
+static void write_single_phase(chain_writer *w) {
+  ir_context *ir = w->ir;
+  area domain = domain_of(ir, w->main);
+  if (!is_one_row(w)) {
+    write_area(w, 0, domain.lo, &domain, 0);
+    return;
+  }
+  ir_expr *count = ir_number(ir, 1);
+  for (int d = 0; d < w->main->rank; d++)
+    count = ir_mul(ir, count, w->main->shape[d]);
+  write_row(w, 0, domain.lo, ir_number(ir, 0), count);
+}
+
+/* ---- Several phases */
+
+/* Where a phase is needed for a tile, and defined. */
+static area area_of_phase(const chain_writer *w, int number, const area *tile) {
+  if (number == 0)
+    return *tile;
+  ir_context *ir = w->ir;
+  const phase *p = &w->plan->phases.items[number];
+  area a = domain_of(ir, p->founder);
+  for (int d = 0; d < w->main->rank; d++) {
+    a.lo.at[d] = ir_max(ir, ir_offset(ir, tile->lo.at[d], p->range.lo[d]), a.lo.at[d]);
+    a.hi.at[d] = ir_min(ir, ir_offset(ir, tile->hi.at[d], p->range.hi[d]), a.hi.at[d]);
+  }
+  return a;
+}
+
+/* In each turn, each phase does the furthest row that the main phase's row needs of it. */
+static void slide_down(chain_writer *w, const area *tile) {
+  ir_context *ir = w->ir;
+  int64_t lead = 0;
+  list_each (p, w->plan->phases)
+    if (p->range.hi[0] - p->range.lo[0] > lead)
+      lead = p->range.hi[0] - p->range.lo[0];
+  ir_expr *turn =
+      open_loop(w, "row", ir_offset(ir, tile->lo.at[0], -lead), tile->hi.at[0], 1, false);
+  ir_builder outer = w->at;
+  for (int number = w->plan->phases.count; number-- > 0;) {
+    area a = area_of_phase(w, number, tile);
+    position where = {{ir_offset(ir, turn, w->plan->phases.items[number].range.hi[0])}};
+    open_if(w, ir_and(ir, ir_le(ir, a.lo.at[0], where.at[0]), ir_lt(ir, where.at[0], a.hi.at[0])));
+    write_area(w, number, where, &a, 1);
+    w->at = outer;
+  }
+}
+
+static void write_tiles(chain_writer *w) {
+  ir_context *ir = w->ir;
+  area tile = domain_of(ir, w->main);
+  for (int d = 0; d < w->main->rank; d++) {
+    if (!w->tile[d])
+      continue;
+    tile.lo.at[d] = open_loop(w, "tile", tile.lo.at[d], tile.hi.at[d], w->tile[d], false);
+    tile.hi.at[d] = ir_min(ir, ir_offset(ir, tile.lo.at[d], w->tile[d]), tile.hi.at[d]);
+  }
+  w->origin = tile.lo;
+  if (w->main->rank > 1) {
+    slide_down(w, &tile);
+    return;
+  }
+  for (int number = w->plan->phases.count; number-- > 0;) {
+    area a = area_of_phase(w, number, &tile);
+    write_area(w, number, a.lo, &a, 0);
+  }
+}
+
+void write_nest(chain_writer *w) {
+  ir_builder outer = w->at;
+  start_totals(w, false);
+  if (w->plan->phases.count == 1)
+    write_single_phase(w);
+  else
+    write_tiles(w);
+  w->at = outer;
+  finish_totals(w, false, NULL);
+}

@@ -1,0 +1,131 @@
+/* The buffers between phases. The nest is cut into tiles in every dimension but the first, along
+   which it slides, so a buffer holds only the last few rows of one tile and its borders. A stream
+   of rank 1 has no rows, and is cut into tiles alone. Cells lie apart, so that rows are dense. */
+#include "passes/streams/writer.h"
+
+enum {
+  /* Long enough rows keep the hardware's prefetching going, and borders few. */
+  WIDEST_TILE = 1024,
+  NARROWEST_TILE = 128,
+  MIDDLE_TILE = 16,
+  GOOD_BYTES = 192 << 10,
+  MOST_BYTES = 1 << 20,
+  ROW_MULTIPLE = 16, /* in items */
+  RING_ALIGNMENT = 64
+};
+
+const ring *find_ring(const chain_writer *w, const stage *s, const body_cell *cell) {
+  list_each (r, w->rings)
+    if (r->stage == s && r->cell == cell)
+      return r;
+  return NULL;
+}
+
+static const offset_box *range_of(const chain_writer *w, const stage *s) {
+  return &w->plan->phases.items[w->plan->stages[s->number].phase].range;
+}
+
+static int first_cut(const chain_writer *w) {
+  return w->main->rank > 1;
+}
+
+ir_expr *ring_address(const chain_writer *w, const ring *r, const position *where) {
+  ir_context *ir = w->ir;
+  ir_expr *address = r->address;
+  if (first_cut(w))
+    address = ir_add(
+        ir, address,
+        ir_mul(ir, ir_binary(ir, IR_REM, where->at[0], ir_number(ir, r->rows)), r->stride[0]));
+  for (int d = first_cut(w); d < w->main->rank; d++) {
+    ir_expr *first = ir_offset(ir, w->origin.at[d], range_of(w, r->stage)->lo[d]);
+    address = ir_add(ir, address, ir_mul(ir, ir_sub(ir, where->at[d], first), r->stride[d]));
+  }
+  return address;
+}
+
+static ir_expr *rounded_up(ir_context *ir, ir_expr *amount, int64_t power_of_two) {
+  return ir_binary(ir, IR_AND, ir_offset(ir, amount, power_of_two - 1),
+                   ir_number(ir, -power_of_two));
+}
+
+/* Sets the strides, and the addresses from `memory` on. Returns the bytes that they take. */
+static ir_expr *lay_out(chain_writer *w, ir_expr *memory) {
+  ir_context *ir = w->ir;
+  int last = w->main->rank - 1;
+  ir_expr *bytes = ir_number(ir, 0);
+  list_each (r, w->rings) {
+    const offset_box *range = range_of(w, r->stage);
+    ir_expr *size = ir_number(ir, ir_type_bytes(r->cell->type));
+    for (int d = last; d >= first_cut(w); d--) {
+      ir_expr *width = w->tile[d] ? ir_number(ir, w->tile[d]) : w->main->shape[d];
+      width = ir_offset(ir, width, range->hi[d] - range->lo[d]);
+      r->stride[d] = size;
+      size = ir_mul(ir, size, d == last ? rounded_up(ir, width, ROW_MULTIPLE) : width);
+    }
+    if (first_cut(w)) {
+      r->stride[0] = size;
+      size = ir_scale(ir, size, r->rows);
+    }
+    r->address = ir_add(ir, memory, bytes);
+    bytes = ir_add(ir, bytes, rounded_up(ir, size, RING_ALIGNMENT));
+  }
+  return bytes;
+}
+
+static void find_rings(chain_writer *w) {
+  list_each (entry, w->plan->graph->stages) {
+    const stage *s = *entry;
+    const stage_plan *placed = &w->plan->stages[s->number];
+    if (placed->place != PLACE_IN_PHASE || placed->phase == 0)
+      continue;
+    int64_t rows = range_of(w, s)->hi[0] - placed->oldest_row + 1;
+    list_each (cell, s->step->body->cells)
+      if (cell->after && placed->is_buffered[cell->slot])
+        list_push(
+            ir_arena(w->ir), w->rings,
+            (ring){.stage = s, .cell = cell, .rows = rows, .alias_class = w->alias_classes++});
+  }
+}
+
+/* Whether the borders alone are too wide for sizes to be worked out safely. */
+static bool has_vast_borders(const chain_writer *w) {
+  list_each (p, w->plan->phases) {
+    int64_t volume = 1;
+    for (int d = 0; d < w->main->rank && volume <= MOST_BYTES; d++)
+      volume *= p->range.hi[d] - p->range.lo[d] + (d > 0 ? MIDDLE_TILE : 1);
+    if (volume > MOST_BYTES)
+      return true;
+  }
+  return false;
+}
+
+static bool choose_tiles(chain_writer *w, ir_expr *memory) {
+  int last = w->main->rank - 1;
+  for (int d = first_cut(w); d < last; d++)
+    w->tile[d] = MIDDLE_TILE;
+  for (w->tile[last] = WIDEST_TILE; w->tile[last] > NARROWEST_TILE; w->tile[last] /= 2)
+    if (lay_out(w, memory)->integer <= GOOD_BYTES)
+      break;
+  if (lay_out(w, memory)->integer > MOST_BYTES)
+    return false;
+  /* A tile must not cut a run of a reduction, nor change the order of the runs. */
+  for (int d = 0; d <= last && (w->groups || w->by_rows); d++)
+    w->tile[d] = last == 0 ? REDUCTION_RUN : 0;
+  return true;
+}
+
+bool plan_rings(chain_writer *w) {
+  ir_context *ir = w->ir;
+  w->ring_bytes = ir_number(ir, 0);
+  if (w->plan->phases.count < 2)
+    return true;
+  find_rings(w);
+  w->ring_memory = ir_new_var(ir, "rings", ir_pointer(ir));
+  ir_expr *memory = ir_use(ir, w->ring_memory);
+  if (has_vast_borders(w) || !choose_tiles(w, memory)) {
+    w->obstacle = "the rows between the calls would not fit in the cache";
+    return false;
+  }
+  w->ring_bytes = lay_out(w, memory);
+  return true;
+}

@@ -1,0 +1,128 @@
+/* Writes the code of a planned chain. Shared by the files that do so. */
+#ifndef PASSES_STREAMS_WRITER_H
+#define PASSES_STREAMS_WRITER_H
+
+#include "passes/ir/walk.h"
+#include "passes/streams/plan.h"
+
+enum {
+  /* The grouping of reductions, which runtime/reduce.c describes and follows too. */
+  REDUCTION_LANES = 32,
+  REDUCTION_RUN = 4096
+};
+
+/* Alias classes. Rings and partial results take the numbers after these. */
+enum {
+  CLASS_IN_STEP = 1, /* arrays that are written, and those that may be one of them */
+  CLASS_READ_ONLY,
+  CLASS_NEW_STORE,
+  CLASS_FIRST_FREE
+};
+
+typedef struct {
+  ir_expr *at[STREAM_MAX_RANK];
+} position;
+
+/* A stage's body, as it has been put in for one position. */
+typedef struct {
+  const stage *stage;
+  position where;
+  ir_expr **after; /* for each of the body's cells */
+} instance;
+
+/* The last rows of one cell of a stage's output, within the current tile. */
+typedef struct {
+  const stage *stage;
+  const body_cell *cell;
+  int64_t rows;
+  ir_expr *address;
+  ir_expr *stride[STREAM_MAX_RANK];
+  int alias_class;
+} ring;
+
+/* One item of a reduction. */
+typedef struct {
+  const stage *stage;
+  const body_cell *cell;
+  stream_fold fold;
+  ir_type item_type;
+  ir_type type; /* that it is folded in */
+  ir_var *total;
+  ir_var *run;   /* the value of the current run, */
+  ir_var *lanes; /* and its partial results, if the grouping matters */
+  int alias_class;
+} total;
+
+/* A connector that outlives the calls. */
+typedef struct {
+  const connector *connector;
+  ir_expr *store;
+  const flow *memory;
+} new_store;
+
+/* Where the contribution of an element to a reduction goes. */
+typedef struct {
+  ir_expr *lane; /* to this partial result, */
+  bool in_order; /* or else to the run, or else to the total in any order */
+} contribution;
+
+typedef struct {
+  ir_context *ir;
+  const chain_plan *plan;
+  const stage *main; /* gives the main phase its domain */
+  ir_function *nest; /* null if nothing outlives the calls */
+  LIST(new_store) stores;
+  LIST(ring) rings;
+  LIST(total) totals;
+  bool groups;                   /* whether some reduction's grouping matters */
+  bool by_rows;                  /* whether some reduction has a result for each row */
+  int64_t tile[STREAM_MAX_RANK]; /* 0 for a dimension that is not cut */
+  position origin;               /* of the current tile */
+  ir_expr *ring_bytes;
+  ir_var *ring_memory;
+  int alias_classes;
+
+  ir_builder at;
+  int phase;
+  LIST(instance) instances; /* in the loop body that is being written */
+  const char *obstacle;
+} chain_writer;
+
+/* ---- elements.c */
+
+/* Appends the work of a phase for one position. */
+void write_phase(chain_writer *w, int phase, const position *where, contribution to);
+
+/* The address of the piece at `offset` within an element. */
+ir_expr *piece_address(chain_writer *w, const flow *memory, const position *where, int64_t offset,
+                       ir_type type);
+
+ir_expr *load_in_class(ir_context *ir, ir_type type, ir_expr *address, int alias_class);
+void store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class);
+
+/* ---- rings.c */
+
+/* Chooses the tiles and lays out the rings. Returns false if they would be too large. */
+bool plan_rings(chain_writer *w);
+const ring *find_ring(const chain_writer *w, const stage *s, const body_cell *cell);
+ir_expr *ring_address(const chain_writer *w, const ring *r, const position *where);
+
+/* ---- totals.c */
+
+bool plan_totals(chain_writer *w);
+
+/* These two act on the reductions that have a result for each row, or on the others. */
+void start_totals(chain_writer *w, bool per_row);
+void finish_totals(chain_writer *w, bool per_row, const position *row);
+
+void contribute(chain_writer *w, const total *t, ir_expr *value, contribution to);
+void start_run(chain_writer *w);
+void start_lanes(chain_writer *w);
+void fold_lanes(chain_writer *w);
+void finish_run(chain_writer *w);
+
+/* ---- nest.c */
+
+void write_nest(chain_writer *w);
+
+#endif

@@ -1,0 +1,245 @@
+/* The pass's work on streams: translates each run of calls, has passes/streams fuse it, and says
+   what came of that. */
+
+#include "plugin/gcc.h"
+
+#include "plugin/arguments.h"
+#include "plugin/emit/emit.h"
+#include "plugin/marks/outcome.h"
+#include "plugin/marks/trace.h"
+#include "plugin/read/read.h"
+#include "plugin/streams/kernel.h"
+#include "plugin/streams/operand.h"
+#include "plugin/streams/runs.h"
+#include "plugin/streams/streams.h"
+
+extern "C" {
+#include "passes/streams/chain.h"
+}
+
+/* The calls of one function. Equal values are one variable throughout. */
+struct translation {
+  ir_context *ir;
+  auto_vec<read_binding> bindings;
+  const call_run *run;
+  const stream_step *steps; /* of that run */
+};
+
+static ir_expr *translate_value(translation *t, tree value) {
+  ir_context *ir = t->ir;
+  value = canonical_value(value);
+  bool by_address = read_passes_by_address(TREE_TYPE(value));
+  ir_type type = by_address ? ir_pointer(ir) : read_type(ir, TREE_TYPE(value));
+  if (TREE_CODE(value) == INTEGER_CST && type.kind != IR_OPAQUE)
+    return ir_integer(ir, type, (int64_t)TREE_INT_CST_LOW(value));
+  for (const read_binding &known : t->bindings)
+    if (!by_address && operand_equal_p(known.value, value, 0) &&
+        ir_same_type(known.var->type, type))
+      return ir_use(ir, known.var);
+  const char *name = get_name(value);
+  ir_var *var = ir_new_var(ir, name ? name : "value", type);
+  t->bindings.safe_push({value, var});
+  return ir_use(ir, var);
+}
+
+static tree value_of(const translation *t, const ir_var *var) {
+  for (const read_binding &known : t->bindings)
+    if (known.var == var)
+      return known.value;
+  return NULL_TREE;
+}
+
+/* ---- What the passes ask */
+
+static tree pointer_of(const translation *t, const ir_expr *e) {
+  return e->op == IR_VARIABLE ? value_of(t, e->var) : NULL_TREE;
+}
+
+static bool may_alias(void *data, ir_expr *a, ir_expr *b) {
+  tree first = pointer_of((translation *)data, a), second = pointer_of((translation *)data, b);
+  if (!first || !second)
+    return true;
+  /* What is not a pointer is passed as the address of a copy. */
+  return POINTER_TYPE_P(TREE_TYPE(first)) && POINTER_TYPE_P(TREE_TYPE(second)) &&
+         may_point_into_one_object(first, second);
+}
+
+static bool is_read_later(void *data, const stream_step *step, ir_expr *address,
+                          bool despite_writes) {
+  const translation *t = (translation *)data;
+  tree pointer = pointer_of(t, address);
+  return !pointer || is_read_after(t->run->calls[step - t->steps], pointer, despite_writes);
+}
+
+static ir_expr *read_constant(ir_context *ir, const ir_expr *address, int64_t offset,
+                              ir_type type) {
+  tree host = address->op == IR_CALL && address->operand_count == 0 ? (tree)address->callee->host
+                                                                    : NULL_TREE;
+  if (!host || TREE_CODE(host) != ADDR_EXPR)
+    return nullptr;
+  return read_constant_item(ir, TREE_OPERAND(host, 0), offset, type);
+}
+
+/* ---- Steps */
+
+static const char *obstacle_in_signature(const kernel *k) {
+  if (!k->element)
+    return "its body is in another file";
+  for (int i = 0; i < k->shape.parameter_count; i++) {
+    if (k->shape.parameters[i].role == STREAM_MOUT)
+      return "the number of elements that it pushes is not known beforehand";
+    if (k->parameters[i].flags)
+      return "it reduces by a function, in order";
+  }
+  return nullptr;
+}
+
+static void read_body(translation *t, stream_step *step) {
+  ir_context *ir = t->ir;
+  const stream_call *call = step->call;
+  const kernel *k = kernel_of_call(call);
+  step->obstacle = obstacle_in_signature(k);
+  if (step->obstacle)
+    return;
+  ir_var_list slots = {};
+  auto_vec<ir_expr *> arguments;
+  for (int i = 0; i <= call->operands.count; i++) {
+    const stream_parameter *p = i < call->operands.count ? &k->shape.parameters[i] : nullptr;
+    ir_var *slot = nullptr;
+    if (!p || p->role != STREAM_PLAIN)
+      slot = ir_new_var(ir, p ? p->name : "sclk_index", ir_pointer(ir));
+    list_push(ir_arena(ir), slots, slot);
+    arguments.safe_push(slot ? ir_use(ir, slot) : step->values[call->operands.items[i].base]);
+  }
+  ir_block code = {};
+  ir_builder at = {ir, &code, call->location};
+  region_refusal refusal = {};
+  if (read_function(&at, k->element, arguments.address(), nullptr, nullptr, &refusal))
+    step->body = body_prepare(ir, &code, &slots, read_constant, &step->obstacle);
+  else
+    step->obstacle = arena_format(ir_arena(ir), "of its body: %s", refusal.cause);
+}
+
+static stream_step *translate_run(translation *t, const call_run *run) {
+  arena *memory = ir_arena(t->ir);
+  stream_step *steps = arena_array(memory, stream_step, run->calls.length());
+  for (unsigned i = 0; i < run->calls.length(); i++) {
+    stream_step *step = &steps[i];
+    step->call = call_of_statement(run->calls[i]);
+    step->values = arena_array(memory, ir_expr *, step->call->value_count);
+    for (int v = 0; v < step->call->value_count; v++)
+      step->values[v] = translate_value(t, gimple_call_arg(run->calls[i], v));
+    if (step->call->kind == STREAM_KERNEL)
+      read_body(t, step);
+  }
+  return steps;
+}
+
+/* ---- Chains */
+
+static chain_splice *emit_chain(const translation *t, unsigned first, const fused_chain *chain) {
+  const region_outcome *outcome = &chain->outcome;
+  chain_splice *s = new chain_splice;
+  s->first = t->run->calls[first];
+  s->last = t->run->calls[first + chain->step_count - 1];
+  s->entry = emit_function(t->ir, outcome->entry, current_function_decl);
+  list_each (parameter, outcome->entry->parameters)
+    s->values.safe_push(value_of(t, *parameter));
+  location_t where = gimple_location(s->first);
+  s->counters = arguments.trace ? trace_add_region(where, outcome) : NULL_TREE;
+  outcome_rebuilt(where, outcome->summary, outcome->schedule);
+  return s;
+}
+
+static void fuse_run(translation *t, const call_run *run, chain_settings *settings,
+                     vec<chain_splice *> *splices) {
+  t->run = run;
+  t->steps = translate_run(t, run);
+  settings->end_of_run = run->end;
+  for (unsigned first = 0; first < run->calls.length();) {
+    location_t where = gimple_location(run->calls[first]);
+    if (!outcome_within_limit(where))
+      return;
+    fused_chain chain =
+        chain_fuse(t->ir, t->steps + first, (int)(run->calls.length() - first), settings);
+    if (chain.outcome.verdict == REGION_REBUILT) {
+      dump_stage("streams", function_name(cfun), chain.listing);
+      splices->safe_push(emit_chain(t, first, &chain));
+    } else {
+      outcome_left(where, &chain.outcome.refusal);
+    }
+    first += chain.step_count;
+  }
+}
+
+static void fuse_function(function *fn) {
+  push_cfun(fn);
+  auto_vec<call_run *> runs;
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn)
+    find_runs(block, &runs);
+
+  translation t = {emit_new_context(), {}, nullptr, nullptr};
+  ir_machine machine = emit_machine(fn->decl);
+  pipeline_settings pipeline = arguments_pipeline_settings(&machine);
+  table rank_hints = table_create(ir_arena(t.ir));
+  chain_settings settings = {&pipeline, {&t, is_read_later, may_alias}, &rank_hints, nullptr};
+  auto_vec<chain_splice *> splices;
+  for (const call_run *run : runs)
+    fuse_run(&t, run, &settings, &splices);
+  splice_chains(splices);
+
+  for (chain_splice *s : splices)
+    delete s;
+  for (call_run *run : runs)
+    delete run;
+  ir_context_destroy(t.ir);
+  pop_cfun();
+}
+
+static bool is_candidate(cgraph_node *node) {
+  function *fn = DECL_STRUCT_FUNCTION(node->decl);
+  /* GCC has not yet removed the functions that it inlined at every call. */
+  bool is_live =
+      node->callers || node->referred_to_p() || !node->can_remove_if_no_direct_calls_and_refs_p();
+  if (!is_live || !fn || !fn->cfg || !gimple_in_ssa_p(fn) || !outcome_wanted_in(node->decl))
+    return false;
+  for (cgraph_edge *edge = node->callees; edge; edge = edge->next_callee)
+    if (call_of_site(edge->callee->decl))
+      return true;
+  return false;
+}
+
+void streams_transform() {
+  auto_vec<function *> functions;
+  cgraph_node *node;
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+    if (any_sites() && is_candidate(node))
+      functions.safe_push(DECL_STRUCT_FUNCTION(node->decl));
+  functions.reverse();
+  for (function *fn : functions)
+    fuse_function(fn);
+  for (const kernel *k : all_kernels())
+    if (cgraph_node *element = k->element ? cgraph_node::get(k->element) : nullptr)
+      element->force_output = false;
+}
+
+/* ---- The same reasoning, for the front end */
+
+bool check_constant_shapes(const call_draft *draft) {
+  ir_context *ir = emit_new_context();
+  stream_step step = {draft->call, arena_array(ir_arena(ir), ir_expr *, draft->values.length()),
+                      nullptr, nullptr};
+  for (unsigned i = 0; i < draft->values.length(); i++) {
+    tree value = draft->values[i];
+    ir_type type = POINTER_TYPE_P(TREE_TYPE(value)) ? ir_pointer(ir) : ir_index();
+    step.values[i] = tree_fits_shwi_p(value) && type.kind != IR_POINTER
+                         ? ir_number(ir, tree_to_shwi(value))
+                         : ir_use(ir, ir_new_var(ir, "value", type));
+  }
+  const requirement *fault = chain_certain_fault(ir, &step);
+  if (fault)
+    diagnose_error(draft->where, fault->cause, fault->remedy);
+  ir_context_destroy(ir);
+  return !fault;
+}
