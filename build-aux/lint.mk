@@ -26,9 +26,9 @@ tidy/plugin/%.cc: LANGUAGE_FLAGS = $(PLUGIN_FLAGS)
 tidy/runtime/%: LANGUAGE_FLAGS = $(RUNTIME_FLAGS) -Iruntime/include
 tidy/testsuite/% tidy/doc/%: LANGUAGE_FLAGS = -w -Iruntime/include $(ISL_CPPFLAGS)
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python format FORCE
+.PHONY: lint lint-format lint-types lint-tidy lint-shell lint-python format FORCE
 
-lint: lint-format lint-shell lint-python lint-tidy
+lint: lint-format lint-types lint-shell lint-python lint-tidy
 
 lint-format:
 	@echo '  LINT clang-format'
@@ -38,6 +38,11 @@ lint-format:
 
 format:
 	@cd '$(srcdir)' && $(CLANG_FORMAT) -i $(C_FILES)
+
+# C++ takes two types of one name for the same type, and the linker then merges their templates.
+lint-types:
+	@! grep -rhoE '^(struct|class|enum) \w+ [{:]' '$(srcdir)/plugin' --include='*.cc' --include='*.h' | \
+	  cut -d' ' -f2 | sort | uniq -d | sed 's/^/error: two types in plugin\/ are called /' | grep .
 
 lint-shell:
 	@echo '  LINT shellcheck'

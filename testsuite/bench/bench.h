@@ -151,8 +151,14 @@ static inline void bench_begin(void) {
   bench.first_start = bench_clock(CLOCK_MONOTONIC);
 }
 
-/* Ends the repetition under way, and returns whether to make another. They go on for 0.1 s,
-   or 2000 times. */
+/* Repetitions go on for 0.1 s, or 2000 times. The first may pay for warming up, so it stands alone
+   only if it was long. */
+static inline bool bench_has_enough(double elapsed) {
+  long done = bench.repetitions - 1;
+  return elapsed > (done == 1 ? 0.5 : 0.1) || done == 2000;
+}
+
+/* Ends the repetition under way, and returns whether to make another. */
 static inline bool bench_repeat(void) {
   double now = bench_clock(CLOCK_MONOTONIC);
   if (bench.repetitions++ == 0) {
@@ -161,7 +167,7 @@ static inline bool bench_repeat(void) {
     /* Wall time is the smaller with threads, and CPU time when other programs took the core. */
     double cpu = bench_clock(CLOCK_PROCESS_CPUTIME_ID) - bench.cpu_start;
     bench.best = fmin(bench.best, fmin(now - bench.wall_start, cpu));
-    if (now - bench.first_start > 0.1 || bench.repetitions > 2000)
+    if (bench_has_enough(now - bench.first_start))
       return false;
     for (int i = 0; i < bench.output_count; i++)
       memcpy(bench.outputs[i].data, bench.outputs[i].initial, bench.outputs[i].bytes);
