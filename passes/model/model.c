@@ -3,6 +3,7 @@
 
 #include "passes/ir/print.h"
 #include "passes/model/parts.h"
+#include "passes/model/watchdog.h"
 
 #include <isl/options.h>
 #include <stdlib.h>
@@ -79,6 +80,7 @@ loop_model *model_build(loop_nest *nest) {
                         .iterations = table_create(memory),
                         .bounds = table_create(memory)};
   isl_options_set_on_error(model->isl, ISL_ON_ERROR_CONTINUE);
+  watchdog_start(model->isl, WATCHDOG_SECONDS * 1000);
   model_start_budget(model, MODEL_OPERATIONS);
   const char *work = "describing its accesses";
   list_each (statement, nest->statements)
@@ -96,6 +98,14 @@ loop_model *model_build(loop_nest *nest) {
 }
 
 void model_destroy(loop_model *model) {
+  if (watchdog_stop()) {
+    model->job->timed_out = true;
+    model->job->refusal.cause = NULL;
+    job_refuse(
+        model->job, 0,
+        arena_format(model->memory, "analysing it was stopped after %d seconds", WATCHDOG_SECONDS),
+        "mark it with '#pragma streamclk off', or mark smaller parts of it");
+  }
   list_each (kept, model->kept)
     kept->release(kept->object);
   isl_ctx_free(model->isl);

@@ -117,7 +117,8 @@ typedef struct {
 /* With parameters this small, no bound or subscript in the model can overflow. */
 #define MODEL_PARAMETER_LIMIT (INT64_C(1) << 40)
 
-/* The model is there to be destroyed even after a refusal. */
+/* The model is there to be destroyed even after a refusal, and destroying it may refuse. Only
+   one may exist at a time. */
 loop_model *model_build(loop_nest *nest);
 void model_destroy(loop_model *model);
 

@@ -11,13 +11,13 @@ nest_cell *cells_find(const loop_nest *nest, const ir_expr *address, ir_type typ
   return NULL;
 }
 
-static nest_cell *cell_at(loop_nest *nest, ir_expr *address, ir_type type) {
+static nest_cell *cell_at(loop_nest *nest, ir_expr *address, ir_type type, const char *name) {
   nest_cell *cell = cells_find(nest, address, type);
   if (cell)
     return cell;
   cell = arena_new(nest->job->memory, nest_cell);
   cell->address = address;
-  cell->value = ir_new_var(nest->ir, nest_name_of(nest, address), type);
+  cell->value = ir_new_var(nest->ir, name, type);
   list_push(nest->job->memory, nest->cells, cell);
   return cell;
 }
@@ -36,7 +36,7 @@ static ir_expr *settle_part(void *data, ir_expr *e) {
   if (!load || !load->address || nest_facts(nest, load->address).depth > 0)
     return e;
   ir_expr *address = fixed_address(nest, load, cells_settle(nest, load->address));
-  return address ? ir_use(nest->ir, cell_at(nest, address, e->type)->value) : e;
+  return address ? ir_use(nest->ir, cell_at(nest, address, e->type, e->var->name)->value) : e;
 }
 
 ir_expr *cells_settle(loop_nest *nest, ir_expr *e) {
@@ -49,8 +49,9 @@ ir_expr *cells_settle(loop_nest *nest, ir_expr *e) {
 }
 
 void cells_promote(executor *run) {
-  list_each (load, run->promoted) {
-    nest_cell *cell = cell_at(run->nest, (*load)->operands[0], (*load)->type);
+  list_each (known, run->promoted) {
+    nest_cell *cell =
+        cell_at(run->nest, (*known)->address, (*known)->value->type, (*known)->value->name);
     cell->variable = ir_new_var(run->ir, cell->value->name, cell->value->type);
     cell->assigned = ir_new_var(run->ir, "assigned", ir_bool());
     execute_assign(run, cell->variable, ir_use(run->ir, cell->value));
@@ -73,7 +74,7 @@ bool cells_find_stored(executor *run) {
     if (!cell || cell->variable || !nest_object_of(nest, cell->address))
       continue;
     cell->variable = cell->value;
-    list_push(nest->job->memory, run->promoted, ir_load(run->ir, cell->value->type, cell->address));
+    list_push(nest->job->memory, run->promoted, cell);
   }
   return run->promoted.count > known;
 }

@@ -117,7 +117,7 @@ static ir_expr *execute_read(executor *run, const ir_expr *load, ir_expr *addres
     return execute_value(run, promoted);
   ir_expr *outer = run->guard;
   run->guard = ir_and(run->ir, outer, load->guard);
-  ir_expr *value = execute_load(run, "t", load->type, address);
+  ir_expr *value = execute_load(run, run->assigned_name, load->type, address);
   run->guard = outer;
   return value;
 }
@@ -256,6 +256,7 @@ static void declare(executor *run, ir_var *storage) {
 }
 
 static void execute_stmt(executor *run, const ir_stmt *statement) {
+  run->assigned_name = statement->kind == IR_ASSIGN ? statement->var->name : "t";
   switch (statement->kind) {
   case IR_ASSIGN:
     execute_assign(run, statement->var, execute_expr(run, statement->value));
@@ -316,6 +317,7 @@ static void add_result(executor *run, ir_var *var, ir_expr *unchanged) {
 void execute_region(executor *run) {
   const ir_function *code = run->nest->job->input->code;
   run->location = code->location;
+  run->assigned_name = "t";
   list_each (parameter, code->parameters)
     execute_assign(run, *parameter, ir_use(run->ir, *parameter));
   ir_expr_list parts = ir_block_parts(run->ir, &code->body);

@@ -21,7 +21,8 @@ typedef struct {
   nest_loop *loop;
   ir_expr *guard;
   ir_location location;
-  ir_expr_list promoted; /* addresses of the cells that are treated as variables */
+  const char *assigned_name; /* for what the current statement loads */
+  cell_list promoted;        /* from an earlier round: those that are to be treated as variables */
   int steps;
 } executor;
 

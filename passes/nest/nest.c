@@ -20,7 +20,7 @@ static loop_nest *new_nest(pipeline_job *job) {
 /* A counter in a global first passes for a bound. Once a store to it has been seen, the region
    is executed again with that place as a variable. */
 static loop_nest *execute_and_resolve(pipeline_job *job) {
-  ir_expr_list promoted = {0};
+  cell_list promoted = {0};
   for (int round = 0;; round++) {
     executor run = {.nest = new_nest(job), .ir = job->ir, .promoted = promoted};
     run.values = table_create(job->memory);

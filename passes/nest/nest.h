@@ -77,6 +77,8 @@ typedef struct {
   ir_var *assigned;
 } nest_cell;
 
+typedef LIST(nest_cell *) cell_list;
+
 /* What a by-reference parameter or a cell's variable is left with: an expression of parameters,
    or a load from a local. */
 typedef struct {
@@ -90,7 +92,7 @@ typedef struct {
   nest_items body;
   LIST(nest_statement *) statements; /* in the order of the text */
   nest_items assumptions;
-  LIST(nest_cell *) cells; /* each after those that its address needs */
+  cell_list cells; /* each after those that its address needs */
   LIST(nest_result) results;
   table roles;     /* of variables: see facts.h */
   table facts;     /* of expressions */

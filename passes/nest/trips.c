@@ -69,6 +69,31 @@ static bool split_linear(executor *run, const carried_set *set, ir_expr *index, 
          carried_is_invariant(run, set, poly_expr(run->ir, *change));
 }
 
+/* `for (unsigned i = n - 1; i < n; i--)` ends by wrapping. Null for any other test. */
+static ir_expr *count_until_wrap(executor *run, const carried_set *set, ir_expr *test,
+                                 lifter *lift) {
+  ir_context *ir = run->ir;
+  bool negated = test->op == IR_NOT;
+  const ir_expr *less = negated ? test->operands[0] : test;
+  if (less->op != (negated ? IR_LE : IR_LT) || less->operands[0]->type.kind != IR_UNSIGNED)
+    return NULL;
+  int assumed = lift->assumptions.count;
+  poly start;
+  poly change;
+  ir_expr *bound = lift_exact(lift, less->operands[negated ? 0 : 1]);
+  ir_expr *counter = lift_modular(lift, less->operands[negated ? 1 : 0]);
+  if (!bound || !carried_is_invariant(run, set, bound) ||
+      !split_linear(run, set, counter, &start, &change) || !poly_is_constant(change) ||
+      poly_constant(change) != -1) {
+    lift->assumptions.count = assumed;
+    return NULL;
+  }
+  ir_expr *count = poly_canonical(ir, ir_offset(ir, poly_expr(ir, start), 1));
+  lift_assume(lift, count, (interval){0, INT64_MAX});
+  lift_assume(lift, poly_canonical(ir, ir_sub(ir, bound, count)), (interval){0, INT64_MAX});
+  return count;
+}
+
 static ir_expr *count_one(executor *run, const carried_set *set, ir_expr *test, lifter *lift) {
   ir_context *ir = run->ir;
   bool until_zero = false;
@@ -111,7 +136,8 @@ ir_expr *trips_count(executor *run, const carried_set *set, ir_expr *go_on, lift
   ir_expr_list tests = nest_conjuncts(run->nest, go_on);
   ir_expr *count = NULL;
   list_each (test, tests) {
-    ir_expr *allowed = count_one(run, set, *test, &inside);
+    ir_expr *allowed = count_until_wrap(run, set, *test, &inside);
+    allowed = allowed ? allowed : count_one(run, set, *test, &inside);
     if (!allowed)
       return NULL;
     allowed = poly_canonical(run->ir, allowed);

@@ -3,7 +3,7 @@
 
 bool job_refuse(pipeline_job *job, ir_location where, const char *cause, const char *remedy) {
   if (!job_refused(job))
-    job->refusal = (region_refusal){where, cause, remedy};
+    job->refusal = (region_refusal){.location = where, .cause = cause, .remedy = remedy};
   return false;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
   const region *input;
   const pipeline_settings *settings;
   region_refusal refusal; /* its cause is null until something refuses */
+  bool timed_out;
 } pipeline_job;
 
 /* Records the refusal unless there is one already, and returns false. */

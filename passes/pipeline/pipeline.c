@@ -112,6 +112,7 @@ region_outcome pipeline_rebuild(ir_context *ir, const region *input,
     model_destroy(model);
   }
   if (job_refused(&job))
-    return (region_outcome){.verdict = REGION_NOT_ANALYSED, .refusal = job.refusal};
+    return (region_outcome){
+        .verdict = REGION_NOT_ANALYSED, .refusal = job.refusal, .timed_out = job.timed_out};
   return outcome;
 }

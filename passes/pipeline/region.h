@@ -69,6 +69,8 @@ typedef struct {
 typedef struct {
   region_verdict verdict;
   region_refusal refusal; /* unless rebuilt */
+  bool
+      timed_out; /* which deserves a warning under any mark, since the clock has shaped the build */
 
   /* Takes the parameters of the region's code and returns a signed 32-bit number: 0 when it has
      done the work, or, having changed nothing, the number of the guard that failed. */

@@ -1,10 +1,6 @@
 /* The recursion that builds a plan, and the placing of single loops. */
 #include "passes/schedule/planner.h"
 
-enum {
-  PLAN_OPERATIONS = 4000000
-};
-
 /* An outer loop moves inwards only if its accesses are this many times closer together. */
 static const double much_closer = 4;
 

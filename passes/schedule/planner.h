@@ -6,6 +6,11 @@
 
 #include "passes/schedule/schedule.h"
 
+/* isl's budget between two questions to its scheduler. */
+enum {
+  PLAN_OPERATIONS = 1500000
+};
+
 /* A bit for each of a statement's dimensions. */
 typedef unsigned dimension_set;
 
@@ -17,6 +22,7 @@ typedef struct {
   table signs; /* of each dependence along each row */
   /* By array number: the dimensions in which a scalar may get an element for each iteration. */
   dimension_set *expanded;
+  int questions; /* to isl's scheduler */
   bool stuck;
 } planner;
 

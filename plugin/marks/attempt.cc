@@ -186,7 +186,9 @@ region_verdict attempt_region(const attempt *a, splice_plan **result) {
   } else {
     outcome_left(where, &outcome.refusal);
   }
-  if (outcome.verdict == REGION_NOT_ANALYSED)
+  if (outcome.timed_out && !asking_pragma(a))
+    diagnose_warning(where, outcome.refusal.cause, outcome.refusal.remedy);
+  else if (outcome.verdict == REGION_NOT_ANALYSED)
     warn_of_refusal(a, marks, &outcome.refusal);
   ir_context_destroy(ir);
   return outcome.verdict;

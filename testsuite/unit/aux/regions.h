@@ -28,7 +28,8 @@ static inline test_region *region_create(void) {
   r->ir = ir;
   r->input.code = ir_new_function(ir, "region", ir_void(), 0);
   r->settings.machine = (ir_machine){.isas = {&unit}, .isa_count = 1};
-  r->job = (pipeline_job){ir, ir_arena(ir), &r->input, &r->settings, {0}};
+  r->job = (pipeline_job){
+      .ir = ir, .memory = ir_arena(ir), .input = &r->input, .settings = &r->settings};
   r->top = ir_build_function(ir, r->input.code);
   r->n = add_parameter(r, "n", ir_index());
   r->a = add_parameter(r, "a", ir_pointer(ir));
