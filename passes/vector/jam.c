@@ -104,7 +104,8 @@ void jam_copies(vectoriser *v, const ir_builder *at, ir_stmt *loop) {
   ir_expr *from = fixed ? loop->lower : put_named(at, "from", loop->lower);
   ir_expr *to = fixed ? ir_offset(ir, from, span > 0 ? span : 0)
                       : put_named(at, "to", ir_max(ir, from, loop->upper));
-  int half = copies >= COPIES_WORTH_HALVING && facts.has_loops ? copies / 2 : 1;
+  bool halves = copies >= COPIES_WORTH_HALVING && facts.has_loops && !v->is_fallback;
+  int half = halves ? copies / 2 : 1;
   for (int count = copies; count > 1; count = count > half ? half : 1) {
     ir_expr *end = put_end_of_groups(v, at, from, to, count * loop->step);
     if (end != from)

@@ -6,7 +6,8 @@
 enum {
   /* Sizes, in instructions, that bound the code of one loop. */
   MAX_COPIED_SIZE = 1200,
-  MAX_SIZE_FOR_OWN_COPIES = 160,
+  MAX_SIZE_FOR_OWN_COPIES = 100,
+  MAX_SIZE_FOR_HALF = 60,
   MAX_SIZE_WITH_TWO_FORMS = 300,
   /* Where the plan leaves it open, for a body with an inner loop. */
   USUAL_COPIES = 4,
@@ -30,7 +31,7 @@ typedef struct {
   int64_t cost; /* of as many iterations as a vector has bytes */
   bool masks_rest;
   bool masks_freely; /* whether masking is about as fast for whole vectors too */
-  bool large;
+  int64_t size;      /* of the code for one vector */
 } body_form;
 
 typedef struct {
@@ -122,7 +123,7 @@ static void try_vectors(shaper *s, body_form *form, int lanes, int64_t scalar_co
   form->lanes = lanes;
   form->cost = cost * v->isa->vector_bytes / lanes;
   form->copies = choose_copies(s, form, size);
-  form->large = size > MAX_SIZE_WITH_TWO_FORMS;
+  form->size = size;
 
   ir_block masked;
   if (v->isa->masked_lane_bits == 0 || !widen_body(s, form, lanes, s->loop->upper, &l, &masked))
@@ -211,7 +212,7 @@ static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form,
   bool reduces = reductions_max_lanes(&s->reductions) > 0;
   int64_t least =
       (int64_t)form->lanes * (reduces ? REDUCED_VECTORS_WORTH_ALIGNING : VECTORS_WORTH_ALIGNING);
-  if (!form->masks_freely || form->large || form->period > 1 ||
+  if (!form->masks_freely || form->size > MAX_SIZE_WITH_TWO_FORMS || form->period > 1 ||
       is_empty(s, ir_offset(ir, from, least), to))
     return from;
   ir_expr *count = iterations_to_alignment(s->v, s->loop->var, &form->scalar, from, form->lanes);
@@ -233,12 +234,13 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
   reductions_put_turn(&s->reductions, at, from);
   if (form->copies > 1)
     from = put_vectors(s, at, form, (vector_step){.lanes = form->copies * lanes}, from, to);
-  bool only_masked = form->masks_freely && (form->copies > 1 || form->large);
+  bool only_masked =
+      form->masks_freely && (form->copies > 1 || form->size > MAX_SIZE_WITH_TWO_FORMS);
   if (!only_masked)
     from = put_vectors(s, at, form, (vector_step){.lanes = lanes}, from, to);
   if (form->masks_rest)
     from = put_vectors(s, at, form, (vector_step){lanes, true, !only_masked}, from, to);
-  else if (lanes >= LANES_WORTH_HALVING && !form->large)
+  else if (lanes >= LANES_WORTH_HALVING && form->size <= MAX_SIZE_FOR_HALF && !s->v->is_fallback)
     from = put_vectors(s, at, form, (vector_step){lanes / 2, false, true}, from, to);
   reductions_put_turn_back(&s->reductions, at);
   return from;

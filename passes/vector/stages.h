@@ -13,6 +13,8 @@ typedef struct {
   const ir_machine *machine;
   const ir_isa *isa;
   linear_cache linear;
+  /* Wider units have copies of their own, so this one seldom runs, and its size matters more. */
+  bool is_fallback;
   int own_alias_class; /* for storage of our own making */
   vector_outcome outcome;
 } vectoriser;

@@ -99,6 +99,8 @@ vector_outcome vectorise_function(ir_context *ir, ir_function *function, const i
                                   const ir_isa *isa) {
   vectoriser v = {.ir = ir, .memory = ir_arena(ir), .machine = machine, .isa = isa};
   v.linear = (linear_cache){ir, table_create(v.memory)};
+  v.is_fallback = machine->isa_count > 1 && isa == machine->isas[machine->isa_count - 1] &&
+                  isa->vector_bytes <= 16;
   v.own_alias_class = unused_alias_class(ir, &function->body);
 
   ir_block body = linear_normalise_addresses(&v.linear, &function->body);

@@ -35,8 +35,12 @@ static tree put_extreme(emitter *out, bool least, tree a, tree b) {
   return put_select(out, put_comparison(out, least ? LT_EXPR : GT_EXPR, a, b), a, b);
 }
 
-static tree put_absolute(emitter *out, tree a) {
+static tree put_absolute(emitter *out, const ir_expr *operand, tree a) {
   tree type = TREE_TYPE(a);
+  /* GCC would narrow this to the absolute value of the unsigned vector taken as signed. */
+  if (operand->op == IR_CONVERT && operand->operands[0]->type.kind == IR_UNSIGNED &&
+      operand->operands[0]->type.bits < operand->type.bits)
+    return a;
   if (FLOAT_TYPE_P(type))
     return put_operation(out, ABS_EXPR, type, a);
   return TYPE_UNSIGNED(type) ? a : put_operation(out, ABSU_EXPR, unsigned_type_for(type), a);
@@ -113,7 +117,7 @@ static tree evaluate_on_numbers(emitter *out, const ir_expr *e, tree a, tree b) 
   case IR_NEG:
     return put_wrapping(out, NEGATE_EXPR, a, NULL_TREE);
   case IR_ABS:
-    return put_absolute(out, a);
+    return put_absolute(out, e->operands[0], a);
   case IR_NOT:
     return put_not(out, a);
   case IR_ADD:

@@ -45,7 +45,9 @@ static tree_code resizing_code(ir_type from, ir_type to) {
 /* The conversion as one instruction, if the target has that; else null. */
 static tree put_instruction(emitter *out, tree value, ir_type from, ir_type to) {
   tree type = emit_type(to);
-  if (lanes_of(type) != to.lanes)
+  /* Before GCC 14, a plain conversion of doubles to floats cancels against the one back. */
+  bool rounds = from.kind == IR_FLOAT && to.kind == IR_FLOAT && to.bits < from.bits;
+  if (lanes_of(type) != to.lanes || rounds)
     return NULL_TREE;
   tree unpadded = build_vector_type(TREE_TYPE(TREE_TYPE(value)), to.lanes);
   tree_code code;

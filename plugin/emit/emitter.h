@@ -134,6 +134,8 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
 const char *isa_attribute(const ir_isa *isa);
 bool has_fused_multiply_add(tree parent);
 tree put_cpu_has(emitter *out, const ir_isa *isa);
+/* A masked load by the target's own function; null where GCC's general form serves. */
+tree put_zeroing_load(emitter *out, tree type, tree address, tree mask);
 /* The top bit of each byte of VECTOR, as an integer; null if no instruction gives that. */
 tree put_byte_signs(emitter *out, tree vector);
 

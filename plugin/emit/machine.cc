@@ -144,6 +144,40 @@ tree put_cpu_has(emitter *out, const ir_isa *isa) {
   return all;
 }
 
+static vec<tree, va_gc> *asm_operand(const char *constraint, tree value) {
+  tree name = build_tree_list(NULL_TREE, build_string((int)strlen(constraint) + 1, constraint));
+  vec<tree, va_gc> *operands = nullptr;
+  vec_safe_push(operands, build_tree_list(name, value));
+  return operands;
+}
+
+/* GCC 11 and 12 take a masked load for a blend with memory. Given a constant mask they may read
+   the whole vector, so they must not see the mask's value. */
+static tree put_hidden_mask(emitter *out, tree bits) {
+  tree hidden = new_local(TREE_TYPE(bits), nullptr);
+  put(out, gimple_build_asm_vec("", asm_operand("0", bits), asm_operand("=Yk", hidden), nullptr,
+                                nullptr));
+  return put_single(out, hidden);
+}
+
+/* GCC's general form merges into an undefined register, which then stays live for nothing. */
+tree put_zeroing_load(emitter *out, tree type, tree address, tree mask) {
+  if (!is_x86 || !is_bit_mask(TREE_TYPE(mask)))
+    return NULL_TREE;
+  static const char *const lanes[] = {"qi", "hi", "si", "di"};
+  tree decl = target_builtin(arena_format(out->memory, "__builtin_ia32_loaddqu%s%d_mask",
+                                          lanes[exact_log2(element_precision(type) / 8)],
+                                          (int)tree_to_uhwi(TYPE_SIZE(type))));
+  if (!decl)
+    return NULL_TREE;
+  tree parameters = TYPE_ARG_TYPES(TREE_TYPE(decl));
+  tree numbers = TREE_TYPE(TREE_TYPE(decl));
+  tree bits_type = TREE_VALUE(TREE_CHAIN(TREE_CHAIN(parameters)));
+  tree bits = put_hidden_mask(out, put_cast(out, bits_type, put_mask_bits(out, mask)));
+  gcall *call = gimple_build_call(decl, 3, address, zero_of(numbers), bits);
+  return put_view(out, type, put_call(out, call, numbers));
+}
+
 tree put_byte_signs(emitter *out, tree vector) {
   if (!is_x86)
     return NULL_TREE;

@@ -48,13 +48,18 @@ static tree masked_access_kind() {
   return build_int_cst(any_pointer_type(), BITS_PER_UNIT);
 }
 
+static tree put_masked_load(emitter *out, tree type, tree address, tree mask) {
+  if (tree own = put_zeroing_load(out, type, address, mask))
+    return own;
+  return put_call(out, build_masked_load(address, masked_access_kind(), mask, type), type);
+}
+
 tree put_load(emitter *out, ir_expr *load, tree mask) {
   tree type = emit_type(load->type);
   ir_expr *address = load->operands[0];
   if (mask) {
     mask = put_trimmed_mask(out, mask, load->type);
-    gcall *call = build_masked_load(put_address(out, address), masked_access_kind(), mask, type);
-    return put_call(out, call, type);
+    return put_masked_load(out, type, put_address(out, address), mask);
   }
   if (!is_padded(load->type))
     return put_single(out, reference_to(out, type, address, load->access));

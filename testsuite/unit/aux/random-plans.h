@@ -224,6 +224,8 @@ static ir_expr *any_value(planner *p, ir_type type, int depth) {
   int style = depth == 0 ? 0 : pick(p, 11);
   if (style == 0)
     return any_leaf(p, type);
+  if (pick(p, 16) == 0)
+    return as_type(p, type, as_type(p, any_type(p), any_value(p, type, depth - 1)));
   if (style == 1 || (type.bits < 32 && style < 7))
     return as_type(p, type, any_value(p, type.bits < 32 ? ir_signed(32) : any_type(p), depth));
   ir_expr *a = any_value(p, type, depth - 1);
