@@ -97,7 +97,7 @@ static void add_tight_loop(arena *memory, stage_list *sweep, const stage_list *m
   group->location = members->items[0]->location;
   group->argument = members->count;
   list_each (s, *members) {
-    group->flags |= (*s)->flags & STAGE_CLEARS;
+    group->clears |= (*s)->clears;
     (*s)->flags |= STAGE_IN_GROUP;
     list_push(memory, group->members, *s);
   }

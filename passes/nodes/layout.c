@@ -38,10 +38,10 @@ static int64_t function_of(planner *p, stage *s) {
     return PLAN_NONE;
   for (int i = 0; i < p->function_keys.count; i++)
     if (strcmp(p->function_keys.items[i], key) == 0)
-      return i;
+      return i + 1;
   list_push(p->memory, p->function_keys, key);
   list_push(p->memory, p->layout.functions, s);
-  return p->function_keys.count - 1;
+  return p->function_keys.count;
 }
 
 static int64_t pattern_of(planner *p, const stage_list *sweep, const stage *s) {
@@ -190,6 +190,9 @@ static int64_t stamp_of(const planner *p) {
 }
 
 static void write_numbers(planner *p) {
+  p->layout.stages = p->stages.items;
+  p->layout.queues = p->queues.items;
+  p->layout.queue_count = p->queues.count;
   p->header.version = PLAN_VERSION;
   p->header.stamp = stamp_of(p);
   p->header.state_bytes = p->layout.state_bytes;
@@ -224,8 +227,6 @@ node_layout layout_plan(const network *net, const stage_list *sweep) {
 const char *layout_print(arena *memory, const stage_list *sweep, const node_layout *layout) {
   static const char *const kinds[] = {"prefill", "constant", "input", "output", "loop",
                                       "group",   "sample",   "merge", "node"};
-  const plan_header *header = (const plan_header *)layout->numbers.items;
-  const plan_queue *queues = (const plan_queue *)((const plan_stage *)(header + 1) + sweep->count);
   text out = text_create(memory);
   list_each (entry, *sweep) {
     const stage *s = *entry;
@@ -237,7 +238,7 @@ const char *layout_print(arena *memory, const stage_list *sweep, const node_layo
                reader->from->index, reader->size, reader->start, reader->hop);
     list_each (q, s->queues)
       text_add(&out, "  writes q%d: %" PRId64 " bytes a firing, holding up to %" PRId64 "\n",
-               (*q)->index, (*q)->type.bytes, queues[(*q)->index].limit);
+               (*q)->index, (*q)->type.bytes, layout->queues[(*q)->index].limit);
   }
   return out.bytes;
 }

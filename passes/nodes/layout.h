@@ -6,7 +6,10 @@
 
 typedef struct {
   LIST(int64_t) numbers; /* the header and all its tables */
-  /* For each of the plan's functions, the first of the stages that share it. */
+  const plan_stage *stages;
+  const plan_queue *queues;
+  int queue_count;
+  /* For each of the plan's functions after the shortcut, the first of the stages that share it. */
   stage_list functions;
   int64_t state_bytes; /* ENDLESS if there is no plan, as the state would be past the limit */
   int64_t state_alignment;

@@ -328,7 +328,7 @@ static void connect_applications(lowering *l, const pending_stage *pending) {
     list_push(l->memory, s->applications, applied);
   }
   const token_function *function = pending->op->function;
-  s->flags |= function->needs_clearing ? STAGE_CLEARS : 0;
+  s->clears = function->needs_clearing;
   s->flags |= function->calls_out ? STAGE_CALLS_OUT : 0;
   s->flags |= function->calls_out && !function->is_threadsafe ? STAGE_OWN_THREAD : 0;
   s->sequential = function->calls_out;

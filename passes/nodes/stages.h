@@ -60,6 +60,7 @@ struct stage {
   queue *filled;         /* by a prefill */
   LIST(stage *) members; /* of a group, which has no readers or queues of its own */
   stage *cycle_start;
+  bool clears;     /* its tokens start as zeros */
   bool sequential; /* its batches are too short for vectors */
   int index;
 };

@@ -360,14 +360,15 @@ tree operand_type(const port_declaration *port) {
 /* Adds the parameter for a port, and returns what to pass on for it. */
 static tree pass_port(draft *d, const port_declaration *port, tree *statements) {
   tree type = operand_type(port);
+  tree item = strip_array_types(type);
   bool is_plain = port->role == ROLE_VALUE;
   tree token = add_parameter(d, port->name, type, is_plain && is_scalar_token(type));
   if (port->role == ROLE_INPUT && port->frame)
     d->function->may_scribble |= !TYPE_READONLY(strip_array_types(type));
-  else if (port->role == ROLE_OUTPUT && TREE_CODE(type) == ARRAY_TYPE)
+  else if (port->role == ROLE_OUTPUT && int_size_in_bytes(type) > int_size_in_bytes(item))
     d->function->needs_clearing = true;
   else if (port->role == ROLE_OUTPUT)
-    append_to_statement_list(assignment(token, build_zero_cst(type)), statements);
+    append_to_statement_list(assignment(item_at(item, address_of(token), size_zero_node), build_zero_cst(item)), statements);
   return is_plain ? token : address_of(token);
 }
 

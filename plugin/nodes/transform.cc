@@ -11,6 +11,7 @@
 
 extern "C" {
 #include "passes/nodes/loops.h"
+#include "passes/nodes/shortcut.h"
 #include "passes/pipeline/pipeline.h"
 }
 
@@ -60,6 +61,14 @@ static tree build_stage(const declared_node *node, const stage *s, int *tried) {
   return build_fold_addr_expr(decl);
 }
 
+static tree build_shortcut(const declared_node *node) {
+  ir_context *ir = emit_new_context();
+  ir_function *shortcut = outcome_wanted_in(node->decl) ? shortcut_build(ir, node->compiled) : nullptr;
+  tree address = shortcut ? build_fold_addr_expr(emit_function(ir, shortcut, node->decl)) : NULL_TREE;
+  ir_context_destroy(ir);
+  return address;
+}
+
 void nodes_transform_file() {
   for (declared_node *node : all_nodes()) {
     if (!node->compiled)
@@ -70,6 +79,7 @@ void nodes_transform_file() {
     if (!varpool_node::get(node->functions))
       continue;
     auto_vec<tree> entries;
+    entries.safe_push(build_shortcut(node));
     int tried = 0;
     list_each (s, node->compiled->layout.functions)
       entries.safe_push((*s)->import ? (tree)(*s)->import->host : build_stage(node, *s, &tried));

@@ -20,6 +20,11 @@ enum {
 /* More than any count of tokens or bytes. */
 #define PLAN_ENDLESS (INT64_MAX / 4)
 
+/* Function 0 of a plan, unless it is null, is a shortcut for pieces of a few tokens. It fires stages
+   one token at a time, and returns 1 if the node then needs input or 0 to leave the rest to a
+   sweep. */
+typedef int32_t plan_shortcut(void *state, void *const *arguments);
+
 /* The tables follow this header in the order of their counts. */
 typedef struct {
   int64_t version;
@@ -67,8 +72,7 @@ enum {
   STAGE_ON_DEMAND = 1 << 1,  /* it could run for ever, so it fires only as far as it is wanted */
   STAGE_CALLS_OUT = 1 << 2,  /* it runs even if its tokens are not needed */
   STAGE_OWN_THREAD = 1 << 3, /* it runs on the calling thread only */
-  STAGE_CLEARS = 1 << 4,     /* its tokens start as zeros */
-  STAGE_IN_GROUP = 1 << 5,
+  STAGE_IN_GROUP = 1 << 4,
 };
 
 typedef struct {

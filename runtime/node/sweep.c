@@ -5,7 +5,7 @@
 /* While more is sure to come, batches are whole multiples of this, so that vector loops have no
    remainder. */
 enum {
-  ROUND_BATCH = 64
+  ROUND_BATCH = 128
 };
 
 static inline void copy_bytes(char *to, const char *from, int64_t bytes) {
@@ -74,9 +74,6 @@ static inline __attribute__((always_inline)) int64_t fire_batch(node_run *run, c
 
   if (run->crew)
     sclk_node_crew_release(run, s);
-  if (s->flags & STAGE_CLEARS)
-    for (int64_t q = 0; q < s->queue_count; q++)
-      memset(places[q], 0, (size_t)(firings * run->queues[s->first_queue + q].step));
   function_of(run, s)(pointers, run->arguments, firings);
   if (run->crew)
     sclk_node_crew_resume(run, s);
@@ -263,7 +260,7 @@ void sclk_node_reset_(const sclk_site *site, const sclk_node_info *node, void *s
   sclk_node_clear(&run);
 }
 
-static inline int run_piece(const sclk_site *site, const sclk_node_info *node, void *state,
+static __attribute__((noinline)) int run_piece(const sclk_site *site, const sclk_node_info *node, void *state,
                             void *const *arguments, const bool *last_piece) {
   node_run run = open_plan(node);
   if (((state_header *)state)->stamp != run.header->stamp) {
@@ -279,6 +276,10 @@ static inline int run_piece(const sclk_site *site, const sclk_node_info *node, v
 
 int sclk_node_run_(const sclk_site *site, const sclk_node_info *node, void *state,
                    void *const *arguments) {
+  const state_header *now = state;
+  if (now->stamp == ((const plan_header *)node->plan)->stamp && now->started && node->functions[0] &&
+      ((plan_shortcut *)node->functions[0])(state, arguments))
+    return SCLK_NEED_INPUT;
   return run_piece(site, node, state, arguments, NULL);
 }
 

@@ -123,8 +123,9 @@ static void picture_in_picture_is_solved(void) {
   CHECK_INT(solution.fits[held].size, 192240);
 }
 
+static const int rates[5][2] = {{1, 1}, {2, 3}, {2, 7}, {8, 7}, {5, 1}};
+
 static void cd_to_dat_has_the_published_repetitions(void) {
-  static const int rates[5][2] = {{1, 1}, {2, 3}, {2, 7}, {8, 7}, {5, 1}};
   static const int repetitions[6] = {147, 147, 98, 28, 32, 160};
   begin(64);
   for (int i = 0; i < 5; i++) {
@@ -135,10 +136,33 @@ static void cd_to_dat_has_the_published_repetitions(void) {
   CHECK_INT(solve(), CLOCKS_SOLVED);
   for (int i = 0; i < 6; i++)
     CHECK(ratio_equal(word_rate(solution.clocks[1 + i]), ratio_of(repetitions[i], 160)));
+}
+
+/* One firing an instant, always of the last stage that can fire, holds the fewest tokens. */
+static void cd_to_dat_can_run_in_32_cells(void) {
+  word_builder firings[6];
+  int held[5] = {0};
+  for (int i = 0; i < 6; i++)
+    firings[i] = word_begin(memory);
+  for (int instant = 0; instant < 147 + 147 + 98 + 28 + 32 + 160; instant++) {
+    int fired = 5;
+    while (fired > 0 && held[fired - 1] < rates[fired - 1][1])
+      fired--;
+    if (fired > 0)
+      held[fired - 1] -= rates[fired - 1][1];
+    if (fired < 5)
+      held[fired] += rates[fired][0];
+    for (int i = 0; i < 6; i++)
+      word_append(&firings[i], i == fired, 1);
+  }
   int64_t total_peak = 0;
-  for (int i = 0; i < 5; i++)
-    total_peak += solution.fits[3 * i + 2].peak;
-  CHECK(total_peak >= 32);
+  for (int i = 0; i < 5; i++) {
+    const word *written = word_on(memory, word_finish(&firings[i], 0), word_pulse(memory, 0, rates[i][0], 1));
+    const word *read = word_on(memory, word_finish(&firings[i + 1], 0), word_pulse(memory, 0, rates[i][1], 1));
+    CHECK_INT(word_adapt(written, read).verdict, FIT_ADAPTABLE);
+    total_peak += word_adapt(written, read).peak;
+  }
+  CHECK_INT(total_peak, 32);
 }
 
 static void ping_pong(const char *x, const char *y) {
@@ -245,6 +269,7 @@ int main(void) {
   RUN(the_zigzag_is_delayed_by_three);
   RUN(picture_in_picture_is_solved);
   RUN(cd_to_dat_has_the_published_repetitions);
+  RUN(cd_to_dat_can_run_in_32_cells);
   RUN(ping_pong_needs_uneven_clocks);
   RUN(a_free_writer_keeps_up_with_a_pinned_reader);
   RUN(no_clock_is_chosen_to_stop);

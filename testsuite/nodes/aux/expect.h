@@ -4,6 +4,7 @@
 
 #include "testsuite/streams/aux/expect.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
