@@ -6,7 +6,7 @@
 #include "plugin/nodes/node.h"
 
 /* The bytes of a variable that one equation defines. */
-struct piece {
+struct stream_piece {
   int64_t offset;
   tree type;
   int wire;
@@ -19,7 +19,7 @@ struct stream_variable {
   const port_declaration *port; /* if it is a parameter */
   int port_wire;
   bool has_initialiser;
-  LIST(piece) pieces;
+  LIST(stream_piece) pieces;
 };
 
 /* What the names in an equation mean, innermost first. An unrolled loop gives its counter a value,
@@ -52,7 +52,7 @@ struct equation {
 };
 
 /* An expression whose wire is known, so that writing it again gives the same one. */
-struct known_value {
+struct known_wire {
   tree expression;
   const scope *names;
   int_list operands;
@@ -62,8 +62,8 @@ struct known_value {
 struct node_body {
   declared_node *node;
   network *net;
-  LIST(known_value) markers;
-  LIST(known_value) conditions;
+  LIST(known_wire) markers;
+  LIST(known_wire) conditions;
   bool failed;
 };
 
@@ -87,7 +87,7 @@ const char *place_name(const place *part);
 int define_place(node_body *body, location_t where, const place *part);
 
 /* Returns a piece that holds all of PART, put together from smaller ones if need be. */
-piece piece_holding(node_body *body, location_t where, const place *part);
+stream_piece piece_holding(node_body *body, location_t where, const place *part);
 
 /* Defines an output's own wire, unless one equation has. */
 void complete_output(node_body *body, stream_variable *output);
@@ -111,7 +111,7 @@ int apply_expression(node_body *body, const equation *e, tree expression, tree t
 /* Each adds a function that does no more than its name says. */
 int apply_conversion(node_body *body, location_t where, int operand, tree from, tree to);
 int apply_negation(node_body *body, location_t where, int operand);
-int apply_assembly(node_body *body, location_t where, const vec<piece> &pieces, tree type);
+int apply_assembly(node_body *body, location_t where, const vec<stream_piece> &pieces, tree type);
 
 /* The token function that calls a kernel or a C function. It takes the ports that are not outputs,
    then the others. */

@@ -7,7 +7,7 @@
 #include "plugin/streams/kernel.h"
 
 /* A token function that is being built. */
-struct draft {
+struct token_draft {
   location_t where;
   tree decl;
   token_function *function;
@@ -30,7 +30,7 @@ static vec<known_function> known_functions;
 static vec<unchecked_function> unchecked_functions;
 
 /* RESULT is the type of the one result, or void if there are others. */
-static void start_draft(draft *d, location_t where, const char *name, tree result) {
+static void start_draft(token_draft *d, location_t where, const char *name, tree result) {
   const char *symbol = unique_symbol(diagnostic_text("%s.token", name_of(current_function_decl)));
   d->where = where;
   d->by_value = {};
@@ -44,7 +44,7 @@ static void start_draft(draft *d, location_t where, const char *name, tree resul
 }
 
 /* Adds a parameter, and returns the token that it holds or points to. */
-static tree add_parameter(draft *d, const char *name, tree type, bool by_value) {
+static tree add_parameter(token_draft *d, const char *name, tree type, bool by_value) {
   tree parameter = front_parameter(d->where, name,
                                    by_value ? TYPE_MAIN_VARIANT(type) : build_pointer_type(type));
   d->parameters.safe_push(parameter);
@@ -52,14 +52,14 @@ static tree add_parameter(draft *d, const char *name, tree type, bool by_value) 
   return by_value ? parameter : build1(INDIRECT_REF, type, parameter);
 }
 
-static const token_function *finish_draft(draft *d, tree statements) {
+static const token_function *finish_draft(token_draft *d, tree statements) {
   d->function->by_value = d->by_value.items;
   front_set_parameters(d->decl, d->parameters);
   front_define_function(d->decl, statements);
   return d->function;
 }
 
-static const token_function *finish_with_value(draft *d, tree value, tree type) {
+static const token_function *finish_with_value(token_draft *d, tree value, tree type) {
   type = TYPE_MAIN_VARIANT(type);
   if (d->function->returns_result)
     return finish_draft(d, front_return(d->decl, fold_convert(type, value)));
@@ -89,11 +89,11 @@ static const token_function *remember(tree key, tree type, const token_function 
 /* ---- Expressions */
 
 /* Copies an expression into a draft, with a parameter in the place of each stream. */
-struct copier {
+struct token_copier {
   node_body *body;
   const equation *in;
   const equation *whole; /* of which `in` may be a branch */
-  draft *d;
+  token_draft *d;
   int_list operands = {};
   auto_vec<tree> tokens{};       /* for each operand */
   hash_map<tree, tree> inner{0}; /* the copies of its own variables, labels and saved values */
@@ -101,9 +101,9 @@ struct copier {
   bool uses_counter = false;
 };
 
-static tree copy(copier *c, tree expression);
+static tree copy(token_copier *c, tree expression);
 
-static tree token_of(copier *c, int wire, tree type) {
+static tree token_of(token_copier *c, int wire, tree type) {
   for (int i = 0; i < c->operands.count; i++)
     if (c->operands.items[i] == wire)
       return unshare_expr(c->tokens[i]);
@@ -114,12 +114,12 @@ static tree token_of(copier *c, int wire, tree type) {
   return unshare_expr(c->tokens.last());
 }
 
-static tree token_in(copier *c, const place *part) {
+static tree token_in(token_copier *c, const place *part) {
   const equation *sum = c->whole;
   if (sum->sum_so_far >= 0 && part->variable == sum->target.variable &&
       part->offset == sum->target.offset && same_type(part->type, sum->target.type))
     return token_of(c, sum->sum_so_far, part->type);
-  piece whole = piece_holding(c->body, c->in->where, part);
+  stream_piece whole = piece_holding(c->body, c->in->where, part);
   tree token = token_of(c, whole.wire, whole.type);
   if (same_type(whole.type, part->type))
     return token;
@@ -128,7 +128,7 @@ static tree token_in(copier *c, const place *part) {
 }
 
 /* A pointer may reach all of its array, so it is taken into the whole of the variable. */
-static tree address_in(copier *c, const place *part, tree pointer_type) {
+static tree address_in(token_copier *c, const place *part, tree pointer_type) {
   place whole = {part->variable, 0, part->variable->type};
   bool is_row = part->type && TREE_CODE(part->type) == ARRAY_TYPE;
   tree start = address_of(token_in(c, is_row ? part : &whole));
@@ -136,7 +136,7 @@ static tree address_in(copier *c, const place *part, tree pointer_type) {
   return fold_convert(pointer_type, fold_build_pointer_plus_hwi(start, is_row ? 0 : part->offset));
 }
 
-static tree copy_of_local(copier *c, tree decl) {
+static tree copy_of_local(token_copier *c, tree decl) {
   if (tree *known = c->inner.get(decl))
     return *known;
   tree fresh = TREE_CODE(decl) == LABEL_DECL
@@ -151,7 +151,7 @@ static tree copy_of_local(copier *c, tree decl) {
   return fresh;
 }
 
-static tree copy_of_name(copier *c, tree decl) {
+static tree copy_of_name(token_copier *c, tree decl) {
   const scope *bound = look_up(c->in->names, decl);
   c->uses_counter |= bound && bound->value;
   if (tree value = constant_value(c->in->names, decl))
@@ -165,7 +165,7 @@ static tree copy_of_name(copier *c, tree decl) {
   return is_local ? copy_of_local(c, decl) : decl;
 }
 
-static void check_assignment(copier *c, tree expression) {
+static void check_assignment(token_copier *c, tree expression) {
   tree target = base_of(TREE_OPERAND(expression, 0));
   if (DECL_P(target) && look_up(c->in->names, target))
     refuse_in(c->body, location_or(expression, c->in->where),
@@ -174,7 +174,7 @@ static void check_assignment(copier *c, tree expression) {
 }
 
 /* The copy of what needs more than copying its operands, or null. */
-static tree copy_specially(copier *c, tree part) {
+static tree copy_specially(token_copier *c, tree part) {
   tree_code code = TREE_CODE(part);
   place found;
   if (DECL_P(part))
@@ -203,7 +203,7 @@ static tree copy_specially(copier *c, tree part) {
   return NULL_TREE;
 }
 
-static tree copy(copier *c, tree expression) {
+static tree copy(token_copier *c, tree expression) {
   if (!expression || CONSTANT_CLASS_P(expression) || TYPE_P(expression))
     return expression;
   if (tree *known = c->inner.get(expression))
@@ -234,7 +234,7 @@ static tree copy(copier *c, tree expression) {
   return fresh;
 }
 
-static tree copy_of_cases(copier *c, const equation *e, tree type) {
+static tree copy_of_cases(token_copier *c, const equation *e, tree type) {
   c->in = e;
   /* Each turn of a loop saves its values anew. */
   c->inner.empty();
@@ -265,7 +265,7 @@ static const char *label_for(tree expression) {
 }
 
 /* A condition that is written twice is one clock. */
-static const known_value *same_condition(const copier *c, tree expression) {
+static const known_wire *same_condition(const token_copier *c, tree expression) {
   list_each (known, c->body->conditions)
     if (known->operands.count == c->operands.count &&
         memcmp(known->operands.items, c->operands.items, c->operands.count * sizeof(int)) == 0 &&
@@ -275,10 +275,10 @@ static const known_value *same_condition(const copier *c, tree expression) {
 }
 
 int apply_expression(node_body *body, const equation *e, tree expression, tree type) {
-  draft d;
+  token_draft d;
   start_draft(&d, e->where, label_for(expression), type);
   d.function->is_arithmetic = true;
-  copier c = {body, e, e, &d};
+  token_copier c = {body, e, e, &d};
   tree value = expression ? copy(&c, expression) : copy_of_cases(&c, e, type);
   if (body->failed)
     return NETWORK_INSTANTS;
@@ -287,7 +287,7 @@ int apply_expression(node_body *body, const equation *e, tree expression, tree t
       return apply(body, e->where, known, c.operands, type);
   bool is_condition =
       TREE_CODE(type) == BOOLEAN_TYPE && expression && c.operands.count > 0 && !c.uses_counter;
-  if (const known_value *known = is_condition ? same_condition(&c, expression) : nullptr)
+  if (const known_wire *known = is_condition ? same_condition(&c, expression) : nullptr)
     return known->wire;
 
   d.function->holds_address = c.takes_address && POINTER_TYPE_P(type);
@@ -297,7 +297,7 @@ int apply_expression(node_body *body, const equation *e, tree expression, tree t
   int wire = apply(body, e->where, finish_with_value(&d, value, type), c.operands, type);
   if (is_condition)
     list_push(streams_arena(), body->conditions,
-              known_value{expression, e->names, c.operands, wire});
+              known_wire{expression, e->names, c.operands, wire});
   return wire;
 }
 
@@ -310,7 +310,7 @@ void check_token_functions() {
 /* ---- Functions of our own */
 
 int apply_conversion(node_body *body, location_t where, int operand, tree from, tree to) {
-  draft d;
+  token_draft d;
   start_draft(&d, where, "a conversion", to);
   d.function->is_arithmetic = true;
   tree token = add_parameter(&d, "token", from, is_scalar_token(from));
@@ -320,7 +320,7 @@ int apply_conversion(node_body *body, location_t where, int operand, tree from, 
 }
 
 int apply_negation(node_body *body, location_t where, int operand) {
-  draft d;
+  token_draft d;
   start_draft(&d, where, "!", boolean_type_node);
   d.function->is_arithmetic = d.function->is_negation = true;
   tree value = invert_truthvalue(add_parameter(&d, "token", boolean_type_node, true));
@@ -328,13 +328,13 @@ int apply_negation(node_body *body, location_t where, int operand) {
                network_wires(body->net, operand, -1), boolean_type_node);
 }
 
-int apply_assembly(node_body *body, location_t where, const vec<piece> &pieces, tree type) {
-  draft d;
+int apply_assembly(node_body *body, location_t where, const vec<stream_piece> &pieces, tree type) {
+  token_draft d;
   start_draft(&d, where, "an array", type);
   d.function->is_arithmetic = true;
   int_list operands = {};
   auto_vec<tree> items;
-  for (const piece &item : pieces) {
+  for (const stream_piece &item : pieces) {
     list_push(streams_arena(), operands, item.wire);
     items.safe_push(add_parameter(&d, "item", item.type, is_scalar_token(item.type)));
   }
@@ -358,7 +358,7 @@ tree operand_type(const port_declaration *port) {
 }
 
 /* Adds the parameter for a port, and returns what to pass on for it. */
-static tree pass_port(draft *d, const port_declaration *port, tree *statements) {
+static tree pass_port(token_draft *d, const port_declaration *port, tree *statements) {
   tree type = operand_type(port);
   tree item = strip_array_types(type);
   bool is_plain = port->role == ROLE_VALUE;
@@ -368,14 +368,16 @@ static tree pass_port(draft *d, const port_declaration *port, tree *statements) 
   else if (port->role == ROLE_OUTPUT && int_size_in_bytes(type) > int_size_in_bytes(item))
     d->function->needs_clearing = true;
   else if (port->role == ROLE_OUTPUT)
-    append_to_statement_list(assignment(item_at(item, address_of(token), size_zero_node), build_zero_cst(item)), statements);
+    append_to_statement_list(
+        assignment(item_at(item, address_of(token), size_zero_node), build_zero_cst(item)),
+        statements);
   return is_plain ? token : address_of(token);
 }
 
 const token_function *function_for_call(location_t where, const marker *call) {
   if (const token_function *known = find_known(call->callee, void_type_node))
     return known;
-  draft d;
+  token_draft d;
   start_draft(&d, where, name_of(call->callee), void_type_node);
   d.function->calls_out = !is_kernel(call->callee);
   d.function->is_threadsafe = call->threadsafe;

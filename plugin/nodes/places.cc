@@ -158,17 +158,17 @@ int define_place(node_body *body, location_t where, const place *part) {
     wire = network_add_wire(body->net, place_name(part), where, token_type_of(part->type));
     body->net->wires.items[wire].pin = variable->port ? nullptr : pin_of(variable->decl);
   }
-  list_push(streams_arena(), variable->pieces, piece{part->offset, part->type, wire, where});
+  list_push(streams_arena(), variable->pieces, stream_piece{part->offset, part->type, wire, where});
   return wire;
 }
 
 static int compare_offsets(const void *a, const void *b) {
-  int64_t difference = ((const piece *)a)->offset - ((const piece *)b)->offset;
+  int64_t difference = ((const stream_piece *)a)->offset - ((const stream_piece *)b)->offset;
   return (difference > 0) - (difference < 0);
 }
 
-static piece refuse_undefined(node_body *body, location_t where, const place *part,
-                              int64_t offset) {
+static stream_piece refuse_undefined(node_body *body, location_t where, const place *part,
+                                     int64_t offset) {
   place missing = *part;
   if (part->variable->pieces.count > 0)
     missing = {part->variable, offset, strip_array_types(part->type)};
@@ -178,11 +178,11 @@ static piece refuse_undefined(node_body *body, location_t where, const place *pa
   return {part->offset, part->type, wire, where};
 }
 
-piece piece_holding(node_body *body, location_t where, const place *part) {
+stream_piece piece_holding(node_body *body, location_t where, const place *part) {
   if (!check_bounds(body, where, part))
     return {part->offset, part->type, NETWORK_INSTANTS, where};
   int64_t end = end_of(part->offset, part->type);
-  auto_vec<piece> inside;
+  auto_vec<stream_piece> inside;
   list_each (known, part->variable->pieces) {
     if (known->offset <= part->offset && end <= end_of(known->offset, known->type))
       return *known;
@@ -191,7 +191,7 @@ piece piece_holding(node_body *body, location_t where, const place *part) {
   }
   inside.qsort(compare_offsets);
   int64_t covered = 0;
-  for (const piece &next : inside)
+  for (const stream_piece &next : inside)
     if (next.offset == covered)
       covered = end_of(next.offset, next.type);
   if (part->offset + covered < end)

@@ -7,7 +7,7 @@
 
 typedef LIST(equation *) equation_list;
 
-struct collector {
+struct body_collector {
   node_body *body;
   const scope *names;
   hash_set<tree> counters;
@@ -17,15 +17,15 @@ struct collector {
   int steps;
 };
 
-static void collect(collector *c, tree statement);
+static void collect(body_collector *c, tree statement);
 
-static void bind(collector *c, tree decl, tree value, stream_variable *variable) {
+static void bind(body_collector *c, tree decl, tree value, stream_variable *variable) {
   scope *inner = arena_new(streams_arena(), scope);
   *inner = {decl, value, variable, c->names};
   c->names = inner;
 }
 
-static stream_variable *declare_variable(collector *c, tree decl, tree type) {
+static stream_variable *declare_variable(body_collector *c, tree decl, tree type) {
   auto *variable = arena_new(streams_arena(), stream_variable);
   variable->decl = decl;
   variable->type = type;
@@ -33,7 +33,7 @@ static stream_variable *declare_variable(collector *c, tree decl, tree type) {
   return variable;
 }
 
-static equation *add_equation(collector *c, tree value, const place *target) {
+static equation *add_equation(body_collector *c, tree value, const place *target) {
   auto *added = arena_new(streams_arena(), equation);
   added->where = c->where;
   added->names = c->names;
@@ -46,7 +46,7 @@ static equation *add_equation(collector *c, tree value, const place *target) {
 }
 
 /* Items that the initialiser leaves out are zero, as in C. */
-static void initialise(collector *c, const place *part, tree value) {
+static void initialise(body_collector *c, const place *part, tree value) {
   if (TREE_CODE(value) != CONSTRUCTOR || TREE_CODE(part->type) != ARRAY_TYPE ||
       TREE_CONSTANT(value)) {
     add_equation(c, value, part);
@@ -63,7 +63,7 @@ static void initialise(collector *c, const place *part, tree value) {
   }
 }
 
-static void set_counter(collector *c, tree counter, tree expression) {
+static void set_counter(body_collector *c, tree counter, tree expression) {
   tree value = constant_value(c->names, expression);
   if (value)
     bind(c, counter, fold_convert(TREE_TYPE(counter), value), nullptr);
@@ -73,7 +73,7 @@ static void set_counter(collector *c, tree counter, tree expression) {
               "a loop in a node stands for its unrolled equations; move other loops to a kernel");
 }
 
-static void collect_declaration(collector *c, tree decl) {
+static void collect_declaration(body_collector *c, tree decl) {
   if (!VAR_P(decl) || is_global_var(decl))
     return;
   c->where = DECL_SOURCE_LOCATION(decl);
@@ -94,7 +94,7 @@ static void collect_declaration(collector *c, tree decl) {
   }
 }
 
-static bool find_target(collector *c, tree lvalue, place *target) {
+static bool find_target(body_collector *c, tree lvalue, place *target) {
   if (find_place(c->names, lvalue, target))
     return true;
   refuse_in(c->body, location_or(lvalue, c->where), "an equation cannot define this",
@@ -102,7 +102,7 @@ static bool find_target(collector *c, tree lvalue, place *target) {
   return false;
 }
 
-static void collect_assignment(collector *c, tree statement) {
+static void collect_assignment(body_collector *c, tree statement) {
   tree lvalue = TREE_OPERAND(statement, 0);
   place target;
   if (c->counters.contains(lvalue))
@@ -116,7 +116,7 @@ static bool is_step(tree_code code) {
          code == POSTDECREMENT_EXPR;
 }
 
-static void step_counter(collector *c, tree step) {
+static void step_counter(body_collector *c, tree step) {
   tree counter = TREE_OPERAND(step, 0);
   bool up = TREE_CODE(step) == PREINCREMENT_EXPR || TREE_CODE(step) == POSTINCREMENT_EXPR;
   set_counter(
@@ -124,7 +124,7 @@ static void step_counter(collector *c, tree step) {
       build2(up ? PLUS_EXPR : MINUS_EXPR, TREE_TYPE(counter), counter, TREE_OPERAND(step, 1)));
 }
 
-static void collect_loop(collector *c, tree loop) {
+static void collect_loop(body_collector *c, tree loop) {
   location_t where = c->where;
   collect(c, FOR_INIT_STMT(loop));
   c->loop_depth++;
@@ -151,7 +151,7 @@ static void collect_loop(collector *c, tree loop) {
   c->loop_depth--;
 }
 
-static equation_list collect_branch(collector *c, tree branch) {
+static equation_list collect_branch(body_collector *c, tree branch) {
   equation_list inner = {};
   equation_list *outer = c->found;
   c->found = &inner;
@@ -165,7 +165,7 @@ static bool same_target(const equation *a, const equation *b) {
          a->target.offset == b->target.offset && same_type(a->target.type, b->target.type);
 }
 
-static void collect_cases(collector *c, tree statement) {
+static void collect_cases(body_collector *c, tree statement) {
   location_t where = c->where;
   if (tree known = constant_value(c->names, COND_EXPR_COND(statement))) {
     collect(c, integer_zerop(known) ? COND_EXPR_ELSE(statement) : COND_EXPR_THEN(statement));
@@ -191,7 +191,7 @@ static void collect_cases(collector *c, tree statement) {
               "sclk_when(x, condition) and join its results with sclk_merge");
 }
 
-static void collect(collector *c, tree statement) {
+static void collect(body_collector *c, tree statement) {
   if (!statement || IS_EMPTY_STMT(statement))
     return;
   c->where = location_or(statement, c->where);
@@ -229,7 +229,7 @@ static void collect(collector *c, tree statement) {
   }
 }
 
-static void find_counters(collector *c, tree *statements) {
+static void find_counters(body_collector *c, tree *statements) {
   each_part(statements, [&](tree *loop, int *) {
     if (TREE_CODE(*loop) == FOR_STMT)
       each_part(&FOR_EXPR(*loop), [&](tree *part, int *) {
@@ -261,7 +261,7 @@ static bool continue_sum(node_body *body, equation *e) {
   return false;
 }
 
-static void define_outputs(collector *c, equation *call) {
+static void define_outputs(body_collector *c, equation *call) {
   const port_list *ports = marker_of(call->value)->ports;
   call->outputs = arena_array(streams_arena(), int, ports->count);
   c->names = call->names;
@@ -274,7 +274,7 @@ static void define_outputs(collector *c, equation *call) {
   }
 }
 
-static void declare_parameters(collector *c, declared_node *node) {
+static void declare_parameters(body_collector *c, declared_node *node) {
   const port_declaration *port = node->ports.items;
   for (tree decl = DECL_ARGUMENTS(node->decl); decl; decl = DECL_CHAIN(decl), port++) {
     stream_variable *variable = declare_variable(c, decl, port->type);
@@ -285,7 +285,7 @@ static void declare_parameters(collector *c, declared_node *node) {
     c->body->net->wires.items[variable->port_wire].pin = pin_of(decl);
     if (port->role != ROLE_OUTPUT)
       list_push(streams_arena(), variable->pieces,
-                piece{0, port->type, variable->port_wire, where});
+                stream_piece{0, port->type, variable->port_wire, where});
   }
 }
 
@@ -296,7 +296,7 @@ network *read_node_body(declared_node *node) {
   body.net = network_create(streams_arena(), arena_string(streams_arena(), name_of(node->decl)),
                             where, current_burst());
   equation_list equations = {};
-  collector c = {&body, nullptr, hash_set<tree>(), &equations, where, 0, 0};
+  body_collector c = {&body, nullptr, hash_set<tree>(), &equations, where, 0, 0};
   declare_parameters(&c, node);
   const scope *parameters = c.names;
   find_counters(&c, &DECL_SAVED_TREE(node->decl));

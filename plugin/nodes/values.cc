@@ -64,7 +64,7 @@ int wire_of(node_body *body, const equation *in, tree expression, tree type) {
     if (marker_of(call) && same_type(marker_of(call)->type, type))
       return wire_of_marker(body, in, call);
     if (find_place(in->names, expression, &part) && in->sum_so_far < 0) {
-      piece whole = piece_holding(body, in->where, &part);
+      stream_piece whole = piece_holding(body, in->where, &part);
       if (same_type(whole.type, type))
         return whole.wire;
     }
@@ -130,7 +130,7 @@ int wire_of_marker(node_body *body, const equation *in, tree call) {
     if (body->markers.items[i].expression == call)
       return body->markers.items[i].wire;
   int wire = add_operator(body, in, call);
-  list_push(streams_arena(), body->markers, known_value{call, in->names, {}, wire});
+  list_push(streams_arena(), body->markers, known_wire{call, in->names, {}, wire});
   return wire;
 }
 
