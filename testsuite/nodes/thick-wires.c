@@ -11,6 +11,8 @@
 #include "aux/expect.h"
 #include "testsuite/lib/bits.h"
 
+#include <streamclk.h>
+
 static sclk_kernel void dot(const float *h, sclk_stream float w[19], sclk_out float y) {
   y = 0;
   for (int k = 0; k < 19; k++)
@@ -37,7 +39,8 @@ struct pair {
   float re, im;
 };
 
-static sclk_kernel void rotate(const float *h, sclk_stream struct pair w[8], sclk_out struct pair y) {
+static sclk_kernel void rotate(const float *h, sclk_stream struct pair w[8],
+                               sclk_out struct pair y) {
   float re = 0, im = 0;
   for (int k = 0; k < 8; k++) {
     re += h[k] * w[k].re;
