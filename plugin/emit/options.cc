@@ -65,6 +65,8 @@ static void leave_loops_alone(gcc_options *options) {
   /* Vectors of integers are divided as doubles, which must be exact. */
   options->x_flag_reciprocal_math = 0;
   options->x_flag_trapv = 0;
+  /* GCC may rewrite an address as null plus an index, and later take that for a null access. */
+  options->x_flag_delete_null_pointer_checks = 0;
   /* Some tunings break up chains of fused multiply-adds, which a register tile interleaves. */
   options->x_param_avoid_fma_max_bits = 0;
 }
@@ -115,7 +117,7 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
   if (units || vectors || has_loops(ir, function)) {
     set_optimisations(function, decl, parent, vectors);
     DECL_UNINLINABLE(decl) = 1;
-    add_attribute(decl, "noinline", NULL_TREE);
-    add_attribute(decl, "noclone", NULL_TREE);
+    for (const char *name : {"noinline", "noclone", "no_icf", "noipa"})
+      add_attribute(decl, name, NULL_TREE);
   }
 }
