@@ -1,17 +1,22 @@
-/* Predefines __STREAMCLK__, and lets <streamclk.h> be found without -I. */
+/* Predefines __STREAMCLK__, lets <streamclk.h> be found without -I, and has headers read as text.
+ */
 
 #include "plugin/gcc.h"
 
 #include "plugin/preprocessor.h"
 
-/* GCC has no event for predefining macros, but it enters a pretended file to define its own. */
-static void define_macro(void *file_name, void *) {
-  static bool defined;
-  if (defined || strcmp((const char *)file_name, "<built-in>") != 0)
+/* GCC has no event for the start of preprocessing, but it begins by entering a pretended file, to
+   define its own macros. */
+static void prepare_preprocessor(void *file_name, void *) {
+  static bool prepared;
+  if (prepared || strcmp((const char *)file_name, "<built-in>") != 0)
     return;
-  defined = true;
+  prepared = true;
   if (!cpp_get_options(parse_in)->preprocessed)
     cpp_define(parse_in, "__STREAMCLK__=1");
+  /* A precompiled header cannot hold what the plugin learnt about its kernels and nodes. */
+  if (compiling_c())
+    c_common_no_more_pch();
 }
 
 /* This file is LIBDIR/streamclk/BUILD/core.so, and LIBDIR/streamclk/include holds our headers and
@@ -33,5 +38,5 @@ void preprocessor_register(const char *plugin) {
   if (!compiling_c_family())
     return;
   add_header_folder();
-  register_callback(plugin, PLUGIN_INCLUDE_FILE, define_macro, nullptr);
+  register_callback(plugin, PLUGIN_INCLUDE_FILE, prepare_preprocessor, nullptr);
 }
