@@ -40,11 +40,11 @@ show() {
     exit 1
   fi
   LC_ALL=C awk -v plain="$(seconds "$1-disable")" -v fast="$(seconds "$1-report")" 'BEGIN {
-    printf "The bits match. %.3f s without the optimiser, %.3f s with it: %.1fx\n",
-           plain, fast, plain / fast }'
+    printf "The bits match. %.1f ms without the optimiser, %.1f ms with it: %.1fx\n",
+           1000 * plain, 1000 * fast, plain / fast }'
 }
 
 echo "Both sides are built by $CC ${options[*]}, and run on one core."
 show product "A marked loop: a matrix product" 'optimized: streamclk:'
 show peak "Kernels: saxpy fused with a reduction" 'optimized: streamclk:'
-show stutter "Nodes: a multirate network and its inferred clocks" 'note:|^ '
+show stutter "Nodes: a multirate network and its inferred clocks" 'note: streamclk: (node .* on |buffer size)'
