@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Sequence
 
 # Limits are in CPU seconds, so that a busy machine causes no failures.
-COMPILE_SECONDS = 120
+COMPILE_SECONDS = 30
 RUN_SECONDS = 20
 
 TRACE_LINE = re.compile(r":(\d+): streamclk: runs: (\d+) rebuilt, (\d+) as written")
@@ -77,11 +77,12 @@ def compare_under_auto(
     """Checks the program that OPTIONS build. It has SECONDS to run without the plugin."""
     options = [*options, "-w"] + ([] if runs else ["-S"])
     auto = tools.plugin_options("auto", "auto-heap") + ["-fopt-info-loop-optimized"]
-    rebuilt = build(tools, folder, [*options, *auto, "-o", "rebuilt"])
+    rebuilt = build(tools, folder, [*auto, *options, "-o", "rebuilt"])
     counts = {"regions rebuilt": rebuilt.stderr.count("streamclk: rebuilt")}
     if rebuilt.returncode == 0 and not runs:
         return Result(name, "passed", counts)
-    if build(tools, folder, [*options, "-o", "plain"]).returncode != 0:
+    plain = [option for option in options if not option.startswith("-fplugin")]
+    if build(tools, folder, [*plain, "-o", "plain"]).returncode != 0:
         return Result(name, "skipped")
     if rebuilt.returncode != 0:
         return Result(name, "failed", detail=complaint("the compiler", rebuilt))
@@ -91,9 +92,8 @@ def compare_under_auto(
     actual = run(tools, folder, "./rebuilt", seconds=5 * seconds)
     if actual.returncode != 0:
         return Result(name, "failed", detail=complaint("the program", actual))
-    if run(tools, folder, "./plain", seconds=seconds).stdout != expected.stdout:
-        return Result(name, "skipped")
     if actual.stdout != expected.stdout:
-        return Result(name, "failed", detail="the output differs")
+        varies = run(tools, folder, "./plain", seconds=seconds).stdout != expected.stdout
+        return Result(name, "skipped" if varies else "failed", detail="the output differs")
     counts["regions that ran rebuilt"] = sum(n > 0 for _, n, _ in traced_regions(actual.stderr))
     return Result(name, "passed", counts)

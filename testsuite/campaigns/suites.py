@@ -31,8 +31,7 @@ def vector_options(tools: Tools, random: Random) -> list[str]:
     if tools.emulator or platform.machine() != "x86_64":
         return []
     native = ["-march=native", "-fplugin-arg-streamclk-isa=none"]
-    choices: list[list[str]] = [native, native, [*native, "-mno-avx512f"], native[1:], []]
-    return random.choice(choices)
+    return random.choice([native, [*native, "-mno-avx512f"], native[1:]] * 4 + [[]])
 
 
 # ---- Generated nests
@@ -49,7 +48,7 @@ def build_harness(tools: Tools, folder: Path) -> Path:
 def nest_options(tools: Tools, batch: int) -> list[str]:
     random = Random(batch)
     other = random.choice(["", "", "", "", "-g", "-fwrapv", "-fopenmp", "-fno-math-errno"])
-    level = random.choice(["-O1", "-O2", "-O2", "-O2", "-O3"])
+    level = random.choice(["-O1"] * 4 + ["-O2", "-O2", "-O3"])
     # GCC 12's own vectoriser fuses the multiply-adds of complex products, whatever it is told.
     return [level, "-fno-tree-vectorize", *other.split(), *vector_options(tools, random)]
 
@@ -126,12 +125,12 @@ def check_batch(tools: Tools, folder: Path, harness: Path, first_seed: int) -> R
 # ---- Csmith
 
 # Most of what Csmith writes by default has a volatile or a jump in every loop.
+PLAIN_C = "--no-volatiles --no-bitfields --no-jumps"
 CSMITH_STYLES = [
-    "",
-    "--no-volatiles --no-bitfields --no-jumps --max-funcs 4",
-    "--no-volatiles --no-bitfields --no-jumps --no-pointers --max-funcs 3 --max-block-size 3",
-    "--no-volatiles --no-bitfields --no-jumps --no-structs --no-unions --max-funcs 2"
-    " --max-expr-complexity 4 --max-block-size 2",
+    "--max-funcs 2",
+    f"{PLAIN_C} --max-funcs 2 --max-block-size 3",
+    f"{PLAIN_C} --max-funcs 2 --max-block-size 3 --no-pointers",
+    f"{PLAIN_C} --max-funcs 2 --max-block-size 2 --no-structs --no-unions --max-expr-complexity 4",
 ]
 
 
@@ -141,7 +140,8 @@ def check_csmith(tools: Tools, folder: Path, headers: Path, seed: int) -> Result
     made = execute(["csmith", "--seed", str(seed), *style, "-o", f"{name}.c"], folder, RUN_SECONDS)
     if made.returncode != 0:
         return Result(name, "skipped")
-    options = [f"{name}.c", f"-I{headers}", "-O1" if seed % 3 == 0 else "-O2"]
+    options = [f"{name}.c", f"-I{headers}", "-O2" if seed % 3 == 0 else "-O1"]
+    options += vector_options(tools, Random(seed))
     return compare_under_auto(tools, folder, name, options, runs=True, seconds=1)
 
 
