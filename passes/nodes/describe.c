@@ -71,9 +71,9 @@ static const char *label_of(const network *net, const operation *op) {
     return op->kind == OP_INPUT ? "input" : "parameter";
   if (op->w)
     return arena_format(net->memory, "%s %s", name, word_brief(net->memory, op->w));
-  if (op->kind == OP_WINDOW)
+  if (op->kind == OP_WINDOW && !op->implied)
     return arena_format(net->memory, "%s %" PRId64 ", %" PRId64, name, op->count, op->hop);
-  if (op->kind == OP_UNGROUP || (op->kind == OP_DELAY && op->plain))
+  if (op->kind == OP_WINDOW || op->kind == OP_UNGROUP || (op->kind == OP_DELAY && op->plain))
     return arena_format(net->memory, "%s %" PRId64, name, op->count);
   return name;
 }

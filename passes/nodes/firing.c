@@ -51,9 +51,9 @@ static ir_expr *new_storage(writer *w, token_type type) {
 }
 
 void writer_clear(const ir_builder *at, ir_expr *address, ir_expr *bytes) {
- ir_expr *arguments[] = {address, ir_integer(at->ir, ir_signed(32), 0), bytes};
- ir_put_eval(at, ir_call(at->ir, ir_void(), ir_callee_of_builtin(at->ir, IR_BUILTIN_MEMSET),
-                                 COUNT_OF(arguments), arguments));
+  ir_expr *arguments[] = {address, ir_integer(at->ir, ir_signed(32), 0), bytes};
+  ir_put_eval(at, ir_call(at->ir, ir_void(), ir_callee_of_builtin(at->ir, IR_BUILTIN_MEMSET),
+                          COUNT_OF(arguments), arguments));
 }
 
 static void compute_uniform(writer *w, int of_wire) {
@@ -123,14 +123,13 @@ static ir_expr *read_token(writer *w, const view *reader, ir_expr *pointer, ir_t
   return type.kind == IR_VOID ? address : ir_load(w->ir, type, address);
 }
 
-void writer_move(const ir_builder *at, ir_expr *to, ir_expr *from,
-                       token_type type) {
+void writer_move(const ir_builder *at, ir_expr *to, ir_expr *from, token_type type) {
   if (type_for_moves(type).kind != IR_VOID) {
     ir_put_store(at, to, ir_load(at->ir, type_for_moves(type), from));
     return;
   }
   ir_expr *arguments[] = {to, from, ir_number(at->ir, type.bytes)};
- ir_put_eval(at, ir_call(at->ir, ir_void(), ir_callee_of_builtin(at->ir, IR_BUILTIN_MEMMOVE),
+  ir_put_eval(at, ir_call(at->ir, ir_void(), ir_callee_of_builtin(at->ir, IR_BUILTIN_MEMMOVE),
                           COUNT_OF(arguments), arguments));
 }
 
@@ -188,7 +187,7 @@ void writer_fire(writer *w, const firing *f) {
     const token_source *source = &last->operands.items[0];
     ir_expr *to = writer_token_at(w, w->written.items[0].pointer, source->type.bytes, 0);
     writer_move(f->at, first ? next_token_of(w, first) : to, operand_of(w, f, source, false),
-               source->type);
+                source->type);
   }
   list_each (q, f->s->queues) {
     const written_queue *out = writer_find_queue(w, *q);

@@ -231,7 +231,8 @@ ir_function *loops_build_fast(const loop_tools *tools, const network *net, const
     return NULL;
 
   clear_queues(&b, s, &rows);
-  ir_expr *call = ir_call(ir, ir_void(), ir_callee_of_function(ir, fast), values.count, values.items);
+  ir_expr *call =
+      ir_call(ir, ir_void(), ir_callee_of_function(ir, fast), values.count, values.items);
   if (rows.arrays.count > 0)
     call_by_tiles(&b, s, &rows, call);
   else

@@ -28,7 +28,9 @@ static ir_expr *offset_of(const tracker *t, const ir_expr *pointer) {
   if (pointer->op == IR_VARIABLE && pointer->var == t->token->address)
     return ir_number(t->ir, 0);
   if (pointer->op == IR_VARIABLE)
-    return table_get(&t->offsets, pointer->var) ? ir_use(t->ir, table_get(&t->offsets, pointer->var)) : NULL;
+    return table_get(&t->offsets, pointer->var)
+               ? ir_use(t->ir, table_get(&t->offsets, pointer->var))
+               : NULL;
   bool adds = pointer->op == IR_ADD && pointer->type.kind == IR_POINTER;
   ir_expr *base = adds ? offset_of(t, pointer->operands[0]) : NULL;
   return base ? ir_binary_no_wrap(t->ir, IR_ADD, base, pointer->operands[1]) : NULL;
@@ -80,11 +82,13 @@ static ir_expr *in_rows(const tracker *t, ir_expr *address) {
     return address;
   int64_t bytes = ir_type_bytes(t->rows.item);
   ir_expr *item = ir_binary(ir, IR_FLOOR_DIV, offset, ir_number(ir, bytes));
-  ir_expr *hops = t->token->written ? ir_number(ir, 0)
-                                    : ir_binary(ir, IR_FLOOR_DIV, item, ir_number(ir, t->rows.count));
+  ir_expr *hops = t->token->written
+                      ? ir_number(ir, 0)
+                      : ir_binary(ir, IR_FLOOR_DIV, item, ir_number(ir, t->rows.count));
   ir_expr *row = ir_sub(ir, item, ir_scale(ir, hops, t->rows.count));
   return ir_add(ir, t->rows.scratch,
-                ir_add(ir, ir_scale(ir, row, t->rows.pitch), ir_scale(ir, ir_add(ir, hops, t->firing), bytes)));
+                ir_add(ir, ir_scale(ir, row, t->rows.pitch),
+                       ir_scale(ir, ir_add(ir, hops, t->firing), bytes)));
 }
 
 static ir_expr *redirect_load(void *data, ir_expr *e) {
@@ -207,7 +211,9 @@ void rows_move(writer *w, const ir_builder *at, const token_rows *rows, ir_expr 
 
   region_outcome outcome;
   ir_function *fast = pipeline_finish(ir, mover, w->tools->settings, &outcome);
-  ir_expr *arguments[] = {ir_add(ir, rows->of.first, ir_scale(ir, first, rows->of.hop)), rows->scratch,
+  ir_expr *arguments[] = {ir_add(ir, rows->of.first, ir_scale(ir, first, rows->of.hop)),
+                          rows->scratch,
                           ir_offset(ir, count, rows->of.type.bytes / rows->of.hop - 1)};
-  ir_put_eval(at, ir_call(ir, ir_void(), ir_callee_of_function(ir, fast), COUNT_OF(arguments), arguments));
+  ir_put_eval(
+      at, ir_call(ir, ir_void(), ir_callee_of_function(ir, fast), COUNT_OF(arguments), arguments));
 }

@@ -35,7 +35,8 @@ static ir_expr *phase_of(const shortcut *c, const stage *s) {
 
 /* The address of a queue's `written`. */
 static ir_expr *end_of(const shortcut *c, int queue_index) {
-  return in_state(c, after_stages(c->node->sweep.count) + (size_t)queue_index * sizeof(queue_state));
+  return in_state(c,
+                  after_stages(c->node->sweep.count) + (size_t)queue_index * sizeof(queue_state));
 }
 
 static ir_expr *position_of(const shortcut *c, const stage *s, int reader) {
@@ -65,7 +66,8 @@ static ir_expr *holds_fewer(const shortcut *c, int64_t parameter, int64_t tokens
 }
 
 /* Returns the place of the port's next tokens, and moves past them. */
-static ir_expr *use_port(const shortcut *c, const ir_builder *at, int64_t parameter, int64_t bytes) {
+static ir_expr *use_port(const shortcut *c, const ir_builder *at, int64_t parameter,
+                         int64_t bytes) {
   const network *net = c->node->net;
   int64_t size = net->wires.items[net->parameters.items[parameter].wire].type.bytes;
   ir_expr *place = ir_put_let(at, "data", ir_load(c->ir, ir_pointer(c->ir), c->ports[parameter]));
@@ -95,7 +97,8 @@ static ir_expr *in_queue(const shortcut *c, const queue *q, ir_expr *position) {
 static ir_expr *take_token(shortcut *c, const ir_builder *at, const stage *s, int reader) {
   const view *tokens = &s->readers.items[reader];
   if (tokens->from->constant)
-    return writer_uniform(&c->w, tokens->from->writer->applications.items[0].operands.items[0].index, false);
+    return writer_uniform(
+        &c->w, tokens->from->writer->applications.items[0].operands.items[0].index, false);
   ir_expr *position = ir_put_let(at, "position", number_at(c, position_of(c, s, reader)));
   ir_put_store(at, position_of(c, s, reader), ir_offset(c->ir, position, tokens->hop));
   return ir_put_let(at, "in", in_queue(c, tokens->from, position));
@@ -154,7 +157,8 @@ static ir_expr *next_letter(const shortcut *c, const ir_builder *at, const stage
   if (!s->w) {
     int last = s->readers.count - 1;
     ir_put_break_if(at, lacks_token(c, s, last));
-    ir_expr *place = in_queue(c, s->readers.items[last].from, number_at(c, position_of(c, s, last)));
+    ir_expr *place =
+        in_queue(c, s->readers.items[last].from, number_at(c, position_of(c, s, last)));
     return ir_convert(ir, ir_bool(), ir_load(ir, ir_unsigned(8), place));
   }
   int64_t bits = 0;
@@ -197,7 +201,8 @@ static bool is_passed_by(const shortcut *c, const stage *output) {
 
 /* Fires the stage until it lacks a token. */
 static void write_stage(shortcut *c, const ir_builder *around, const stage *s) {
-  if (s->kind < STAGE_INPUT || s->kind == STAGE_GROUP || (s->kind == STAGE_OUTPUT && is_passed_by(c, s)))
+  if (s->kind < STAGE_INPUT || s->kind == STAGE_GROUP ||
+      (s->kind == STAGE_OUTPUT && is_passed_by(c, s)))
     return;
   ir_builder at = ir_build_body(around, ir_put(around, IR_LOOP));
   if (s->kind == STAGE_INPUT) {
@@ -244,7 +249,8 @@ static bool has_shortcut(const compiled_node *node) {
   list_each (s, node->sweep) {
     const word *w = (*s)->w;
     if ((*s)->kind == STAGE_NODE || ((*s)->flags & STAGE_FREE) ||
-        (w && (letters_of(w) > PATTERN_MAX_BITS || ((*s)->kind == STAGE_SAMPLE && w->period_weight == 0))))
+        (w && (letters_of(w) > PATTERN_MAX_BITS ||
+               ((*s)->kind == STAGE_SAMPLE && w->period_weight == 0))))
       return false;
   }
   list_each (port, node->signature.ports)

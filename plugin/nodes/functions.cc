@@ -247,7 +247,9 @@ static tree copy_of_cases(token_copier *c, const equation *e, tree type) {
 
 /* A short name for pictures and messages: the outermost operator, function or constant. */
 static const char *label_for(tree expression) {
-  expression = expression ? unconverted(expression) : NULL_TREE;
+  while (expression && (CONVERT_EXPR_P(expression) || TREE_CODE(expression) == FLOAT_EXPR ||
+                        TREE_CODE(expression) == FIX_TRUNC_EXPR))
+    expression = TREE_OPERAND(expression, 0);
   if (!expression || TREE_CODE(expression) == COND_EXPR)
     return "?:";
   if (TREE_CODE(expression) == INTEGER_CST && tree_fits_shwi_p(expression))
@@ -259,6 +261,8 @@ static const char *label_for(tree expression) {
   }
   if (TREE_CODE(expression) == CALL_EXPR && get_callee_fndecl(expression) && !marker_of(expression))
     return name_of(get_callee_fndecl(expression));
+  if (DECL_P(expression) || marker_of(expression))
+    return "a conversion";
   const char *symbol = op_symbol_code(TREE_CODE(expression));
   bool is_operator = BINARY_CLASS_P(expression) || truth_value_p(TREE_CODE(expression));
   return is_operator && !strchr(symbol, '?') ? symbol : "an expression";

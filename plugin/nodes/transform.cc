@@ -63,8 +63,10 @@ static tree build_stage(const declared_node *node, const stage *s, int *tried) {
 
 static tree build_shortcut(const declared_node *node) {
   ir_context *ir = emit_new_context();
-  ir_function *shortcut = outcome_wanted_in(node->decl) ? shortcut_build(ir, node->compiled) : nullptr;
-  tree address = shortcut ? build_fold_addr_expr(emit_function(ir, shortcut, node->decl)) : NULL_TREE;
+  ir_function *shortcut =
+      outcome_wanted_in(node->decl) ? shortcut_build(ir, node->compiled) : nullptr;
+  tree address =
+      shortcut ? build_fold_addr_expr(emit_function(ir, shortcut, node->decl)) : NULL_TREE;
   ir_context_destroy(ir);
   return address;
 }

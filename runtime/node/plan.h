@@ -20,9 +20,9 @@ enum {
 /* More than any count of tokens or bytes. */
 #define PLAN_ENDLESS (INT64_MAX / 4)
 
-/* Function 0 of a plan, unless it is null, is a shortcut for pieces of a few tokens. It fires stages
-   one token at a time, and returns 1 if the node then needs input or 0 to leave the rest to a
-   sweep. */
+/* Function 0 of a plan, unless it is null, is a shortcut for pieces of a few tokens. It fires
+   stages one token at a time, and returns 1 if the node then needs input or 0 to leave the rest to
+   a sweep. */
 typedef int32_t plan_shortcut(void *state, void *const *arguments);
 
 /* The tables follow this header in the order of their counts. */

@@ -260,8 +260,9 @@ void sclk_node_reset_(const sclk_site *site, const sclk_node_info *node, void *s
   sclk_node_clear(&run);
 }
 
-static __attribute__((noinline)) int run_piece(const sclk_site *site, const sclk_node_info *node, void *state,
-                            void *const *arguments, const bool *last_piece) {
+static __attribute__((noinline)) int run_piece(const sclk_site *site, const sclk_node_info *node,
+                                               void *state, void *const *arguments,
+                                               const bool *last_piece) {
   node_run run = open_plan(node);
   if (((state_header *)state)->stamp != run.header->stamp) {
     sclk_fault_(site, SCLK_ERROR_STATE, "this state of '%s' has not been through sclk_reset",
@@ -277,8 +278,8 @@ static __attribute__((noinline)) int run_piece(const sclk_site *site, const sclk
 int sclk_node_run_(const sclk_site *site, const sclk_node_info *node, void *state,
                    void *const *arguments) {
   const state_header *now = state;
-  if (now->stamp == ((const plan_header *)node->plan)->stamp && now->started && node->functions[0] &&
-      ((plan_shortcut *)node->functions[0])(state, arguments))
+  if (now->stamp == ((const plan_header *)node->plan)->stamp && now->started &&
+      node->functions[0] && ((plan_shortcut *)node->functions[0])(state, arguments))
     return SCLK_NEED_INPUT;
   return run_piece(site, node, state, arguments, NULL);
 }

@@ -49,7 +49,8 @@ int main(void) {
   lookup(large, order, large);
   EXPECT(memcmp(large, order, sizeof large) == 0);
 
-  EXPECT_FAULT(SCLK_ERROR_SHAPE, "argument 2 of 'later' holds 8 tokens, but the inputs determine only 7",
+  EXPECT_FAULT(SCLK_ERROR_SHAPE,
+               "argument 2 of 'later' holds 8 tokens, but the inputs determine only 7",
                later(grid, y));
   EXPECT_TOKENS(y, 0, 0, 0, 1, 0, 4, 0, 2);
   EXPECT_FAULT(SCLK_ERROR_SHAPE, "determine only 5", positive(grid, sclk_slice(y, 0, 6, 1)));

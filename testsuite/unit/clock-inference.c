@@ -157,8 +157,10 @@ static void cd_to_dat_can_run_in_32_cells(void) {
   }
   int64_t total_peak = 0;
   for (int i = 0; i < 5; i++) {
-    const word *written = word_on(memory, word_finish(&firings[i], 0), word_pulse(memory, 0, rates[i][0], 1));
-    const word *read = word_on(memory, word_finish(&firings[i + 1], 0), word_pulse(memory, 0, rates[i][1], 1));
+    const word *written =
+        word_on(memory, word_finish(&firings[i], 0), word_pulse(memory, 0, rates[i][0], 1));
+    const word *read =
+        word_on(memory, word_finish(&firings[i + 1], 0), word_pulse(memory, 0, rates[i][1], 1));
     CHECK_INT(word_adapt(written, read).verdict, FIT_ADAPTABLE);
     total_peak += word_adapt(written, read).peak;
   }
