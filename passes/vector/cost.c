@@ -5,6 +5,7 @@ enum {
   ASSUMED_TRIPS = 8,
   MAX_WEIGHT = 4096,
   BRANCH_COST = 2,
+  AWKWARD_COST = 3, /* of what the unit has no instruction for */
   DIVISION_COST = 6,
   CALL_COST = 30,
 };
@@ -12,6 +13,12 @@ enum {
 static bool is_address_arithmetic(const ir_expr *e) {
   return linear_accepts(e->type) &&
          (e->op == IR_ADD || e->op == IR_SUB || e->op == IR_MUL || e->op == IR_CONVERT);
+}
+
+static bool converts_long_integers(const ir_expr *e) {
+  ir_type from = e->operands[0]->type;
+  return (from.kind == IR_FLOAT) != (e->type.kind == IR_FLOAT) &&
+         (from.kind == IR_FLOAT ? e->type : from).bits == 64 && from.kind != IR_BOOL;
 }
 
 static int64_t pieces(const vectoriser *v, ir_type type) {
@@ -35,9 +42,15 @@ int64_t operation_cost(const vectoriser *v, const ir_expr *e) {
   case IR_BITCAST:
     return 0;
   case IR_VECTOR:
-    return pieces(v, e->type) == e->operand_count ? 0 : inserts(e);
+    if (pieces(v, e->type) == e->operand_count)
+      return 0;
+    return inserts(e) * (e->type.bits < v->isa->shuffled_lane_bits ? AWKWARD_COST : 1);
+  case IR_CONVERT:
+    if (converts_long_integers(e) && e->type.lanes > 1 && v->isa->vector_bytes < 64)
+      return (int64_t)AWKWARD_COST * e->type.lanes;
+    return is_address_arithmetic(e) ? 0 : pieces(v, e->type);
   case IR_SHUFFLE:
-    return e->type.bits < v->isa->shuffled_lane_bits ? 3 : 1;
+    return e->type.bits < v->isa->shuffled_lane_bits ? AWKWARD_COST : 1;
   case IR_DIV:
   case IR_REM:
     return branch + DIVISION_COST * pieces(v, e->type);

@@ -229,6 +229,17 @@ static ir_expr *settle_extension(edge_finder *f, ir_expr *e) {
   return exact ? ir_convert(f->ir, e->type, exact) : NULL;
 }
 
+/* Vectors convert 32-bit integers to floats far more easily than longer ones. */
+static ir_expr *settle_float(edge_finder *f, ir_expr *e) {
+  ir_context *ir = f->ir;
+  ir_expr *value =
+      e->operands[0]->type.bits == 64 ? bounds_exact(&f->bounds, e->operands[0]) : NULL;
+  if (!value || !bounds_require(&f->bounds, ir_number(ir, INT32_MIN), value) ||
+      !bounds_require(&f->bounds, value, ir_number(ir, INT32_MAX)))
+    return NULL;
+  return ir_convert(ir, e->type, ir_convert(ir, ir_signed(32), value));
+}
+
 static ir_expr *settle(edge_finder *f, ir_expr *e) {
   switch (e->op) {
   case IR_EQ:
@@ -250,7 +261,7 @@ static ir_expr *settle(edge_finder *f, ir_expr *e) {
   case IR_SHR:
     return settle_shift(f, e);
   case IR_CONVERT:
-    return settle_extension(f, e);
+    return e->type.kind == IR_FLOAT ? settle_float(f, e) : settle_extension(f, e);
   default:
     return NULL;
   }

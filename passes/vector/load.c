@@ -69,10 +69,13 @@ int run_to_transpose(const lockstep *l, const int64_t *offsets, ir_type type, in
   int run = transposed_run(l->v, size);
   while (run > available || run > lanes_in_piece(l, type))
     run /= 2;
+  if (run * size < 8)
+    return 0;
+  if (!suits_shuffles(l, offsets, type, available))
+    return run;
   /* The widest units take any lanes from two vectors in one step. */
-  int64_t shuffled = l->v->isa->vector_bytes >= 64 ? 4 : run - 1;
-  bool close = offsets && longest_step(l, offsets) <= shuffled;
-  return close || run * size < 8 ? 0 : run;
+  int64_t shuffled = l->v->isa->vector_bytes >= 64 ? 4 : 2;
+  return run < transposed_run(l->v, size) || longest_step(l, offsets) <= shuffled ? 0 : run;
 }
 
 static void insert_offset(arena *memory, offset_list *list, int64_t offset) {

@@ -8,8 +8,9 @@ enum {
   MAX_COPIED_SIZE = 1200,
   MAX_SIZE_FOR_OWN_COPIES = 100,
   MAX_SIZE_FOR_HALF = 60,
+  SIZE_OF_A_TINY_BODY = 5,
   MAX_SIZE_WITH_TWO_FORMS = 300,
-  /* Where the plan leaves it open, for a body with an inner loop. */
+  /* Where the plan leaves it open, for a body whose sums would wait on themselves. */
   USUAL_COPIES = 4,
   /* With fewer lanes, what is left over is not worth half a vector. */
   LANES_WORTH_HALVING = 16,
@@ -78,11 +79,34 @@ static int power_of_two_within(int64_t limit) {
   return power;
 }
 
+/* Enough copies to fill a vector of the narrowest type that is stored, since packing two vectors
+   into one costs no more than narrowing one. */
+static int copies_to_fill(const body_form *form) {
+  int copies = 1;
+  list_each (each, form->predicated) {
+    const ir_stmt *store = *each;
+    if (store->kind == IR_STORE && has_vector_form(store->value->type) &&
+        copies < form->lane_bits / store->value->type.bits)
+      copies = form->lane_bits / store->value->type.bits;
+  }
+  return copies < USUAL_COPIES ? copies : USUAL_COPIES;
+}
+
+/* For a plan that leaves it open. */
+static int own_copies(shaper *s, const body_form *form, int64_t size) {
+  if (s->reductions.all.count > 0 || facts_of_block(s->ir, &form->scalar).has_loops)
+    return USUAL_COPIES;
+  /* A unit that masks bytes also narrows a vector by any factor at once. */
+  if (s->v->is_fallback || has_masks(s->v, ir_unsigned(8)))
+    return 1;
+  int copies = copies_to_fill(form);
+  return copies == 1 && size <= SIZE_OF_A_TINY_BODY ? 2 : copies;
+}
+
 static int choose_copies(shaper *s, const body_form *form, int64_t size) {
   const ir_isa *isa = s->v->isa;
-  int copies = s->loop->plan.copies;
-  bool own_choice = copies == 0 && facts_of_block(s->ir, &form->scalar).has_loops;
-  copies = own_choice ? USUAL_COPIES : copies > 1 ? copies : 1;
+  bool own_choice = s->loop->plan.copies == 0;
+  int copies = own_choice ? own_copies(s, form, size) : s->loop->plan.copies;
   while (copies > 1 && copies * size > (own_choice ? MAX_SIZE_FOR_OWN_COPIES : MAX_COPIED_SIZE))
     copies /= 2;
   int most = reductions_max_lanes(&s->reductions) / form->lanes;

@@ -90,6 +90,13 @@ static tree evaluate_mask_extraction(emitter *out, ir_expr *e) {
 /* Joins COUNT scalars or vectors into one of TYPE, which is not a mask. */
 static tree put_joined(emitter *out, ir_type type, int count, tree *parts) {
   int part_bits = type.bits * type.lanes / count;
+  /* GCC would join more than two vectors by way of memory. */
+  if (count < type.lanes && count > 2 && part_bits * count > SHORTEST_VECTOR_BITS) {
+    ir_type half = ir_with_lanes(type, type.lanes / 2);
+    tree halves[] = {put_joined(out, half, count / 2, parts),
+                     put_joined(out, half, count / 2, parts + count / 2)};
+    return put_joined(out, type, 2, halves);
+  }
   if (count == type.lanes || part_bits >= SHORTEST_VECTOR_BITS)
     return put_vector(out, emit_type(type), count, parts);
   tree words = emit_type(ir_with_lanes(ir_unsigned(part_bits), 2));

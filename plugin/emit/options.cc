@@ -71,6 +71,14 @@ static void leave_loops_alone(gcc_options *options) {
   options->x_param_avoid_fma_max_bits = 0;
 }
 
+static void suit_vectors(gcc_options *options) {
+  /* Lanes compute what is not used anyway, and GCC has no vector rounding otherwise. */
+  options->x_flag_trapping_math = 0;
+  /* Without these it leaves the upper halves of registers dirty, which slows the caller's code. */
+  options->x_flag_expensive_optimizations = 1;
+  options->x_optimize_size = 0;
+}
+
 static void set_optimisations(const ir_function *function, tree decl, tree parent, bool vectors) {
   tree inherited = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
   gcc_options options = global_options;
@@ -81,9 +89,8 @@ static void set_optimisations(const ir_function *function, tree decl, tree paren
   /* Or some targets would set these again by their own rules. */
   given.x_flag_cunroll_grow_size = 1;
   given.x_flag_unroll_loops = 1;
-  /* Lanes compute what is not used anyway, and GCC has no vector rounding otherwise. */
   if (vectors)
-    options.x_flag_trapping_math = 0;
+    suit_vectors(&options);
   if (isa_attribute(function->isa) && !has_fused_multiply_add(parent))
     options.x_flag_fp_contract_mode = FP_CONTRACT_OFF;
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
