@@ -22,7 +22,7 @@ bool access_is_exclusive(const code_writer *w, const plan_node *leaf, const mode
   if (!access->array->written || w->in_full_tile)
     return true;
   int d = row_entry_of(loop->row, access->statement)->counter;
-  if (d < 0 || ir_mentions(access->address, statement_loop(access->statement, d)->counter))
+  if (d < 0 || access_moves(access, d))
     return false;
   bool stored = false;
   list_each (other, access->statement->accesses)

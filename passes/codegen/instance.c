@@ -158,24 +158,15 @@ static ir_var *partial_of(const code_writer *w, const model_action *action) {
   return NULL;
 }
 
-static bool reads_changing_data(const instance *self, ir_expr *original) {
-  ir_expr_list parts = ir_parts(self->ir, original);
-  list_each (part, parts)
-    if ((*part)->op == IR_LOAD)
-      list_each (access, self->statement->accesses)
-        if ((*access)->address == (*part)->operands[0] && (*access)->array->written)
-          return true;
-  return false;
-}
-
 /* With several actions, whatever an earlier one could change is evaluated first. */
 static ir_expr *prepare(instance *self, const ir_builder *at, ir_expr *original,
                         ir_expr *translated) {
   if (!translated || self->statement->actions.count == 1)
     return translated;
   bool is_value = translated->type.kind != IR_BOOL && translated->type.kind != IR_POINTER;
-  return is_value || reads_changing_data(self, original) ? ir_put_let(at, "value", translated)
-                                                         : translated;
+  return is_value || statement_reads_changing(self->w->model, self->statement, original)
+             ? ir_put_let(at, "value", translated)
+             : translated;
 }
 
 static model_action prepare_action(instance *self, ir_builder *at, const model_action *action) {
@@ -242,25 +233,19 @@ void write_packing(const code_writer *w, const plan_node *pack) {
   }
 }
 
-/* The updates whose place the loop does not move. */
-static bool is_gathered(const plan_node *loop, const model_statement *statement,
-                        const model_action *action, const model_access *store) {
-  int d = row_entry_of(loop->row, statement)->counter;
-  if (!action->contribution || d < 0 || (action->guard && !store->array->is_scalar))
-    return false;
-  return store->array->is_scalar
-             ? d >= nest_depth(store->array->local->scope)
-             : !ir_mentions(action->address, statement_loop(statement, d)->counter);
+/* Whether a store is an update whose place the loop does not move. */
+static bool is_gathered(const plan_node *loop, const model_access *store) {
+  int d = row_entry_of(loop->row, store->statement)->counter;
+  return d >= 0 && reduction_can_gather(store, d);
 }
 
 void write_gathering_start(code_writer *w, const plan_node *loop) {
   ir_context *ir = w->model->ir;
   list_each (statement, w->model->statements)
     list_each (store, (*statement)->accesses) {
-      const model_action *action = (*store)->writes ? reduction_of(*store) : NULL;
-      if (!action || !statement_in(loop->statements, *statement) ||
-          !is_gathered(loop, *statement, action, *store))
+      if (!statement_in(loop->statements, *statement) || !is_gathered(loop, *store))
         continue;
+      const model_action *action = reduction_of(*store);
       ir_expr *start =
           ir_put_let(&w->at, "partial", reduction_identity(ir, action->reduce_op, (*store)->type));
       list_push(w->model->memory, w->gatherings, (gathering){action, *store, start->var});

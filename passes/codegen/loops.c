@@ -5,6 +5,7 @@
 #include "passes/codegen/writer.h"
 #include "passes/model/affine.h"
 #include "passes/model/bounds.h"
+#include "passes/model/reductions.h"
 #include "passes/nest/facts.h"
 
 enum {
@@ -105,6 +106,25 @@ static bool steers_control(ir_context *ir, const ir_stmt *loop) {
   return false;
 }
 
+/* In lockstep each iteration has its own variables, so none may be left for after the loop. Its
+   dependences do not show that if only one iteration assigns it. */
+static bool assigns_outer_variable(const code_writer *w, const plan_node *loop) {
+  list_each (array, w->model->arrays) {
+    const scalar_home *home = table_get(&w->storage->homes, *array);
+    if (!home || !home->variable)
+      continue;
+    list_each (each, (*array)->accesses) {
+      const model_access *access = *each;
+      if (!access->writes || !statement_in(loop->statements, access->statement))
+        continue;
+      int d = row_entry_of(loop->row, access->statement)->counter;
+      if (d < 0 || !(access_moves(access, d) || (loop->reduces && reduction_can_gather(access, d))))
+        return true;
+    }
+  }
+  return false;
+}
+
 /* An update that is stored after the loop must be one that the loop is sure to make. */
 static bool is_unconditional(const ir_stmt *loop) {
   list_each (statement, loop->body)
@@ -145,7 +165,8 @@ static void write_loop(code_writer w, const plan_node *node, value_bounds bounds
   bool as_planned = loop || !node->reduces;
   if (!loop)
     loop = write_for(w, node, bounds);
-  if (!as_planned || !plan_in_lockstep(node) || steers_control(w.model->ir, loop))
+  if (!as_planned || !plan_in_lockstep(node) || steers_control(w.model->ir, loop) ||
+      assigns_outer_variable(&w, node))
     return;
   loop->plan.vector = node->vector;
   list_push(w.model->memory, w.loops->copies, (open_amount){loop->var, node->amount});
@@ -153,6 +174,9 @@ static void write_loop(code_writer w, const plan_node *node, value_bounds bounds
 
 ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile) {
   ir_context *ir = w->model->ir;
+  if (tile->tiles_if)
+    return ir_select(ir, tile->tiles_if, ir_number(ir, tile->amount.value),
+                     ir_number(ir, MODEL_PARAMETER_LIMIT));
   if (tile->amount.kind == AMOUNT_FIXED)
     return ir_number(ir, tile->amount.value);
   list_each (size, w->loops->sizes)
@@ -166,6 +190,8 @@ ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile) {
 static void write_tile(code_writer w, const plan_node *node, value_bounds bounds) {
   ir_context *ir = w.model->ir;
   ir_expr *size = writer_tile_size(&w, node);
+  if (node->tiles_if)
+    size = ir_put_let(&w.at, "size", size);
   ir_expr *low = ir_put_let(&w.at, "low", bounds.low);
   ir_expr *end = ir_put_let(&w.at, "end", ir_offset(ir, bounds.high, 1));
   ir_expr *last = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, ir_sub(ir, end, low), -1), size);

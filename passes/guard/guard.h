@@ -5,9 +5,8 @@
 #include "passes/codegen/codegen.h"
 
 /* Makes the outcome's entry, which runs the guard and then `targets`, and lists its guards.
-   Below `least_work` iterations the entry leaves the work to the original. May refuse. */
+   Where `pays` does not hold, the entry leaves the work to the original. May refuse. */
 void guard_build_entry(loop_model *model, const storage_plan *storage, const planned_loops *loops,
-                       const target_list *targets, const plan_node *plan, int64_t least_work,
-                       region_outcome *outcome);
+                       const target_list *targets, ir_expr *pays, region_outcome *outcome);
 
 #endif

@@ -3,10 +3,7 @@
 #include "passes/model/affine.h"
 #include "passes/nest/facts.h"
 
-/* Shorter vector loops than this spend their time in remainders. */
 enum {
-  LEAST_VECTOR_TRIPS = 8,
-  MOST_COUNTED_TRIPS = 1 << 20,
   SMALLEST_PAGE_BITS = 12
 };
 
@@ -124,52 +121,6 @@ void guard_load_cells(guard_writer *g) {
                        "cannot be read before the loop",
                        (*cell)->value->name),
           "copy it to a local variable before the loop");
-}
-
-/* How many values a counter takes, but no more than is worth telling. */
-static ir_expr *trips_of(guard_writer *g, const model_statement *statement, int d) {
-  ir_context *ir = g->ir;
-  ir_expr *counter = ir_use(ir, statement_loop(statement, d)->counter);
-  value_bounds bounds = bounds_of_index(g->model, statement->domain, counter);
-  ir_expr *most = ir_number(ir, MOST_COUNTED_TRIPS);
-  return bounds.low ? ir_min(ir, ir_offset(ir, ir_sub(ir, bounds.high, bounds.low), 1), most)
-                    : most;
-}
-
-static ir_expr *is_large(guard_writer *g, const plan_node *leaf, int64_t least_work) {
-  ir_context *ir = g->ir;
-  const model_statement *statement = leaf->statement;
-  ir_expr *enough = ir_number(ir, least_work);
-  ir_expr *work = ir_number(ir, 1);
-  for (int d = 0; d < statement->depth; d++)
-    work = ir_mul(ir, ir_min(ir, work, enough), trips_of(g, statement, d));
-  ir_expr *large = ir_le(ir, enough, work);
-  for (const plan_node *node = leaf; node; node = node->parent) {
-    int d = node->vector ? row_entry_of(node->row, statement)->counter : NO_COUNTER;
-    if (d >= 0)
-      large = ir_and(ir, large,
-                     ir_le(ir, ir_number(ir, LEAST_VECTOR_TRIPS), trips_of(g, statement, d)));
-  }
-  return large;
-}
-
-/* Sizes that overflow here can only give a poor choice, and the tests that follow catch them. */
-void guard_test_size(guard_writer *g, const plan_node *plan, int64_t least_work) {
-  loop_model *model = g->model;
-  int depth = heaviest_statement(model, plan->statements)->depth;
-  node_list nodes = plan_nodes(model, (plan_node *)plan);
-  ir_expr *large = ir_truth(g->ir, false);
-  statement_set counted = 0;
-  list_each (node, nodes) {
-    const model_statement *statement = (*node)->statement;
-    if (!statement || statement->depth < depth || statement_in(counted, statement))
-      continue;
-    counted |= statement_bit(statement);
-    large = ir_or(g->ir, large, is_large(g, *node, least_work));
-  }
-  if (ir_is_constant(large, 0))
-    g->outcome->verdict = REGION_NO_GAIN;
-  guard_fail_if(g, ir_not(g->ir, large), "it has too few iterations to gain");
 }
 
 static void test_assumption(guard_writer *g, const nest_item *assumption) {

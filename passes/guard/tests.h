@@ -39,7 +39,6 @@ isl_set *guard_domain_of(guard_writer *g, const nest_item *item, bool *exact);
 /* premises.c */
 
 void guard_load_cells(guard_writer *g);
-void guard_test_size(guard_writer *g, const plan_node *plan, int64_t least_work);
 void guard_test_assumptions(guard_writer *g);
 
 /* That no two subscripts of a written array mean one place. */

@@ -221,6 +221,24 @@ static isl_set *domain_of(loop_model *model, const model_access *access) {
                        : all;
 }
 
+bool statement_reads_changing(const loop_model *model, const model_statement *statement,
+                              ir_expr *e) {
+  ir_expr_list parts = ir_parts(model->ir, e);
+  list_each (part, parts)
+    list_each (access, statement->accesses)
+      if ((*part)->op == IR_LOAD && (*access)->address == (*part)->operands[0] &&
+          (*access)->array->written)
+        return true;
+  return false;
+}
+
+bool access_moves(const model_access *access, int d) {
+  if (access->array->is_scalar)
+    return d < nest_depth(access->array->local->scope);
+  return access->follows_changing_data ||
+         ir_mentions(access->address, statement_loop(access->statement, d)->counter);
+}
+
 /* Until the arrays are known, an access's `row` is in bytes. */
 static void count_in_rows(ir_context *ir, model_access *access) {
   poly bytes =
@@ -247,7 +265,11 @@ void arrays_find(loop_model *model) {
     list_push(model->memory, array->accesses, access);
     sample_steps(model->nest, access);
   }
-  list_each (found, f.found)
-    if (found->access->row)
-      count_in_rows(model->ir, found->access);
+  list_each (found, f.found) {
+    model_access *access = found->access;
+    access->follows_changing_data =
+        statement_reads_changing(model, access->statement, access->address);
+    if (access->row)
+      count_in_rows(model->ir, access);
+  }
 }

@@ -63,8 +63,9 @@ struct model_access {
   bool inspected;
   ir_expr *inspected_if;
   ir_expr_list subscripts;
-  isl_set *domain;   /* at least the instances that do it */
-  isl_map *relation; /* from those to at least the elements touched */
+  bool follows_changing_data; /* its address does */
+  isl_set *domain;            /* at least the instances that do it */
+  isl_map *relation;          /* from those to at least the elements touched */
   /* The bytes that the address moves by for a step of each counter, at typical sizes. */
   double steps[NEST_MAX_DEPTH];
 };
@@ -138,6 +139,13 @@ void model_fail(loop_model *model, const char *cause);
 
 /* Refuses the region if so, naming the `work` that failed. Returns whether all is well. */
 bool model_check_budget(loop_model *model, const char *work);
+
+/* Whether the place that the access means can depend on its statement's dimension d. */
+bool access_moves(const model_access *access, int d);
+
+/* Whether `e`, a part of the statement, loads anything that the region writes. */
+bool statement_reads_changing(const loop_model *model, const model_statement *statement,
+                              ir_expr *e);
 
 /* The loop that gives a statement its dimension `d`, counted from 0. */
 nest_loop *statement_loop(const model_statement *statement, int d);

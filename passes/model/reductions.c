@@ -49,6 +49,12 @@ const model_action *reduction_of(const model_access *access) {
   return NULL;
 }
 
+bool reduction_can_gather(const model_access *access, int d) {
+  /* The user's memory must not be written if no iteration would have. */
+  return access->writes && reduction_of(access) && !access_moves(access, d) &&
+         (access->array->is_scalar || !access->guard);
+}
+
 static bool reads_it(const update_form *form, ir_expr *e) {
   ir_expr_list parts = ir_parts(form->ir, e);
   list_each (part, parts)

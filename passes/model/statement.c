@@ -7,6 +7,10 @@
 #include "passes/nest/facts.h"
 #include "passes/nest/lift.h"
 
+enum {
+  MAX_STATEMENTS_TO_SPLIT = 4
+};
+
 typedef struct {
   loop_model *model;
   isl_set *domain;
@@ -109,10 +113,72 @@ static void move_guards_to_domain(loop_model *model, model_statement *statement)
   rewrite_actions(statement, &known);
 }
 
+static bool can_hold(loop_model *model, const model_statement *statement, ir_expr *condition) {
+  isl_set *holds = model_keep_set(model, affine_condition(model, statement->domain, condition));
+  return holds && is_no_harder(holds, statement->domain) &&
+         isl_set_is_empty(holds) == isl_bool_false;
+}
+
+/* An index that is zero in the one iteration of the innermost loop in which `store` hits the
+   place that `load` reads in all of them, and that goes up with the counter; or null. */
+static ir_expr *pivot_between(loop_model *model, const model_statement *statement, ir_expr *store,
+                              ir_expr *load) {
+  ir_context *ir = model->ir;
+  ir_var *counter = statement->parent->counter;
+  poly distance = poly_add(ir, poly_of(ir, store), poly_of(ir, load), -1);
+  if (ir_mentions(load, counter) || distance.too_large ||
+      poly_base(poly_of(ir, store)) != poly_base(poly_of(ir, load)))
+    return NULL;
+  poly step;
+  poly rest;
+  poly_split(ir, distance, ir_use(ir, counter), &step, &rest);
+  int64_t bytes = poly_is_constant(step) ? poly_constant(step) : 0;
+  if (bytes == 0 || poly_content(rest) % bytes != 0)
+    return NULL;
+  ir_expr *pivot = poly_expr(ir, poly_divide(ir, distance, bytes));
+  ir_expr *zero = ir_number(ir, 0);
+  return can_hold(model, statement, ir_eq(ir, pivot, zero)) &&
+                 can_hold(model, statement, ir_lt(ir, zero, pivot))
+             ? pivot
+             : NULL;
+}
+
+/* In `d[i][j] = min(d[i][j], d[i][k] + d[k][j])` only iteration k of j disturbs the others. Those
+   before it, and those after it, are independent once they are statements of their own. */
+static ir_expr *find_pivot(loop_model *model, const model_statement *statement) {
+  const model_action *action = statement->actions.items;
+  if (!statement->parent || statement->actions.count > 1 || !action->address ||
+      model->nest->statements.count > MAX_STATEMENTS_TO_SPLIT)
+    return NULL;
+  ir_expr_list parts = ir_parts(model->ir, action->value);
+  list_each (part, parts) {
+    ir_expr *pivot = (*part)->op == IR_LOAD
+                         ? pivot_between(model, statement, action->address, (*part)->operands[0])
+                         : NULL;
+    if (pivot)
+      return pivot;
+  }
+  return NULL;
+}
+
+/* Adds the instances for which `condition` holds, if there are any, as a statement. */
+static void add_part(loop_model *model, const model_statement *whole, ir_expr *condition) {
+  isl_set *domain =
+      condition ? affine_condition(model, whole->domain, condition) : isl_set_copy(whole->domain);
+  const char *name = arena_format(model->memory, "S%d", model->statements.count);
+  if (!domain)
+    model_fail(model, "a statement cannot be split");
+  model_statement *statement = arena_copy(model->memory, whole, sizeof *whole);
+  statement->number = model->statements.count;
+  statement->domain = model_keep_set(model, isl_set_set_tuple_name(domain, name));
+  statement->condition = ir_and(model->ir, whole->condition, condition);
+  if (isl_set_is_empty(statement->domain) == isl_bool_false)
+    list_push(model->memory, model->statements, statement);
+}
+
 void statement_add(loop_model *model, const nest_statement *source) {
   model_statement *statement = arena_new(model->memory, model_statement);
-  *statement = (model_statement){.number = model->statements.count,
-                                 .parent = source->parent,
+  *statement = (model_statement){.parent = source->parent,
                                  .depth = nest_depth(source->parent),
                                  .location = source->location,
                                  .domain = affine_iterations(model, source->parent)};
@@ -131,10 +197,13 @@ void statement_add(loop_model *model, const nest_statement *source) {
   ir_rewriter lifting = lifting_rewriter(&context);
   rewrite_actions(statement, &lifting);
   move_guards_to_domain(model, statement);
-  if (isl_set_is_empty(statement->domain) != isl_bool_false)
+  ir_expr *pivot = find_pivot(model, statement);
+  if (!pivot) {
+    add_part(model, statement, NULL);
     return;
-  const char *name = arena_format(model->memory, "S%d", statement->number);
-  isl_set *named = isl_set_set_tuple_name(isl_set_copy(statement->domain), name);
-  statement->domain = model_keep_set(model, named);
-  list_push(model->memory, model->statements, statement);
+  }
+  ir_expr *zero = ir_number(model->ir, 0);
+  add_part(model, statement, ir_lt(model->ir, pivot, zero));
+  add_part(model, statement, ir_eq(model->ir, pivot, zero));
+  add_part(model, statement, ir_lt(model->ir, zero, pivot));
 }

@@ -87,12 +87,12 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
   if (!always && !schedule_gains(model, scheduled.plan))
     return no_gain("no other order, tiles or vectors are likely to be faster");
 
-  target_list targets = targets_build(job->ir, &scheduled.loops, machine);
-  int64_t least_work = always ? 0 : schedule_least_work(model, scheduled.plan);
-  guard_build_entry(model, &scheduled.storage, &scheduled.loops, &targets, scheduled.plan,
-                    least_work, &outcome);
-  if (outcome.verdict == REGION_NO_GAIN)
+  ir_expr *pays = always ? ir_truth(job->ir, true) : schedule_pays_if(model, scheduled.plan);
+  if (ir_is_constant(pays, 0))
     return no_gain("it has too few iterations to gain");
+
+  target_list targets = targets_build(job->ir, &scheduled.loops, machine);
+  guard_build_entry(model, &scheduled.storage, &scheduled.loops, &targets, pays, &outcome);
   DUMP(job, "code", ir_print_program(job->ir, &listing, outcome.entry));
   describe(model, scheduled.plan, &targets, &outcome);
   return outcome;

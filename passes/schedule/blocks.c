@@ -11,6 +11,7 @@ enum {
   FEW_ROWS = 48,
   MANY_ROW_BYTES = 240 * 8, /* times a long fold, half of a second-level cache */
   LONE_WIDTH = 16,          /* results in a tile that has no rows to share an operand */
+  WIDEST_BLOCK_BYTES = 256,
   MAX_PACKED = 2,
   MAX_BLOCK_OPERATIONS = 8,
 };
@@ -87,24 +88,12 @@ dimension_set blocks_want_expansion(const plan_scope *scope, const model_stateme
   return triangular && statement->depth == 2 ? 1U << form.across : 0;
 }
 
-static bool has_load_of(const model_statement *statement, ir_expr *address, bool written) {
-  list_each (access, statement->accesses)
-    if ((*access)->address == address && (*access)->array->written == written)
-      return true;
-  return false;
-}
-
-static bool can_pack(const loop_model *model, const block_form *form, const model_access *load) {
+static bool can_pack(const block_form *form, const model_access *load) {
   if (load->writes || load->guard || load->array->is_scalar || load->type.kind == IR_POINTER ||
       load->type.kind == IR_OPAQUE || access_moves(load, form->rows) ||
       !access_moves(load, form->across) || !access_moves(load, form->along))
     return false;
-  ir_expr_list parts = ir_parts(model->ir, load->address);
-  list_each (part, parts)
-    if ((*part)->op == IR_SELECT ||
-        ((*part)->op == IR_LOAD && has_load_of(form->statement, (*part)->operands[0], true)))
-      return false;
-  return true;
+  return !ir_contains_op(load->address, IR_SELECT);
 }
 
 static isl_set *touched_in(isl_set *tile, const model_access *access) {
@@ -173,6 +162,13 @@ static plan_amount fixed(int64_t value) {
   return (plan_amount){AMOUNT_FIXED, value};
 }
 
+static bool regroups_floats(const plan_scope *scope) {
+  list_each (d, scope->dependences)
+    if ((*d)->kind == DEPENDENCE_REDUCTION && (*d)->update->type.kind == IR_FLOAT)
+      return true;
+  return false;
+}
+
 static block_tiles place_tiles(plan_scope *scope, const row_list *band, const block_form *form,
                                bool plain) {
   const planner *p = scope->planner;
@@ -192,7 +188,11 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
   *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(fold));
   tiles.along = scope->parent;
   if (tiles.rows) {
-    *scope = scope_enter_tile(scope, across, (plan_amount){AMOUNT_BLOCK_WIDTH, bytes});
+    /* Only tiles that are not full regroup, so which those are must not depend on the CPU. */
+    bool same_everywhere = !plain && regroups_floats(scope);
+    plan_amount width = same_everywhere ? fixed(WIDEST_BLOCK_BYTES / bytes)
+                                        : (plan_amount){AMOUNT_BLOCK_WIDTH, bytes};
+    *scope = scope_enter_tile(scope, across, width);
     tiles.across = scope->parent;
   }
   return tiles;
@@ -207,7 +207,7 @@ static void plan_full_tile(const loop_model *model, plan_node *parent, const blo
     parent->along = tiles->along;
     int most = model->job->input->clauses.no_heap ? 1 : MAX_PACKED;
     list_each (load, form->statement->accesses)
-      if (parent->packed.count < most && can_pack(model, form, *load))
+      if (parent->packed.count < most && can_pack(form, *load))
         list_push(model->memory, parent->packed, *load);
     parent = plan_add_loop(model, parent, alone, tiles->rows->row);
     parent->amount.kind = AMOUNT_BLOCK_ROWS;

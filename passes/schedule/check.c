@@ -1,6 +1,6 @@
 /* Verifies a finished plan against the dependences. It shares nothing with the planner: each
    dependence is walked down the tree until some node orders all of its pairs. */
-#include "passes/ir/walk.h"
+#include "passes/model/reductions.h"
 #include "passes/schedule/plan.h"
 
 enum {
@@ -42,8 +42,7 @@ static bool keeps(checker c, const plan_node *node, isl_map *pairs);
 static bool may_share_update(const checker *c, const plan_node *loop, isl_map *pairs) {
   const model_access *update = c->dependence->update;
   int d = row_entry_of(loop->row, update->statement)->counter;
-  if (loop->reduces && d >= 0 &&
-      !ir_mentions(update->address, statement_loop(update->statement, d)->counter))
+  if (loop->reduces && d >= 0 && reduction_can_gather(update, d))
     return true;
   return cannot_happen(c, compared(c, loop, pairs, isl_pw_aff_lt_map)) &&
          cannot_happen(c, compared(c, loop, pairs, isl_pw_aff_gt_map));

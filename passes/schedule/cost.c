@@ -1,6 +1,6 @@
 /* How accesses move through memory, and what an instance costs, in cycles of a typical core. The
    figures only have to rank the choices. */
-#include "passes/ir/walk.h"
+
 #include "passes/schedule/planner.h"
 
 /* Up to this stride, neighbouring lanes share cache lines and can be gathered by shuffles. */
@@ -16,12 +16,6 @@ static const double transposed = 0.5;
 static const double cache_miss = 2;
 static const double chain_latency = 3;
 static const double library_call = 20;
-
-bool access_moves(const model_access *access, int d) {
-  if (access->array->is_scalar)
-    return d < nest_depth(access->array->local->scope);
-  return ir_mentions(access->address, statement_loop(access->statement, d)->counter);
-}
 
 double access_stride(const model_access *access, int d) {
   double bytes = access->steps[d] < 0 ? -access->steps[d] : access->steps[d];

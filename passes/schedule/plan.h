@@ -64,6 +64,7 @@ struct plan_node {
   ir_var *end;   /* the value after a tile's last */
   /* A tile's size; or how many iterations of a loop, or vectors of them, run in lockstep. */
   plan_amount amount;
+  ir_expr *tiles_if; /* if set and false at run time, there is just one tile */
   bool vector;
   bool reduces; /* a vector loop regroups the updates whose address it does not move */
 

@@ -126,10 +126,7 @@ bool statement_couples(const model_statement *statement, int outer, dimension_se
 
 /* cost.c */
 
-/* Whether the access's address, or the scalar that it means, depends on dimension d. */
-bool access_moves(const model_access *access, int d);
-
-/* How many elements it moves by, up or down. */
+/* How many elements the access moves by along dimension d, up or down. */
 double access_stride(const model_access *access, int d);
 bool access_is_scattered(const model_access *access, int d);
 
@@ -145,6 +142,11 @@ double cost_as_vector(const model_statement *statement, int d, dimension_set ins
 
 /* With the scattered accesses transposed in registers. */
 double cost_as_transposition(const model_statement *statement, int d);
+
+/* gain.c: the condition that a box round the statement's instances, in these dimensions, has at
+   least `count` of them. */
+ir_expr *statement_has_instances(loop_model *model, const model_statement *statement,
+                                 dimension_set along, int64_t count);
 
 /* Each of these plans the whole scope and returns true, or does nothing. */
 

@@ -19,7 +19,7 @@ plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
 /* gain.c: whether the plan is likely to beat the loops as they are written. */
 bool schedule_gains(const loop_model *model, plan_node *plan);
 
-/* The least number of iterations for which it is likely to. */
-int64_t schedule_least_work(const loop_model *model, plan_node *plan);
+/* The condition on the sizes under which it is. */
+ir_expr *schedule_pays_if(loop_model *model, plan_node *plan);
 
 #endif

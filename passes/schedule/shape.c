@@ -1,5 +1,6 @@
 /* Chooses a statement's vector loop, the loops inside it and the loop jammed round it. Vectors go
    across independent results, so a sum keeps its order in every lane. */
+#include "passes/model/reductions.h"
 #include "passes/schedule/planner.h"
 
 #include <isl/constraint.h>
@@ -12,13 +13,6 @@ enum {
   MEDIUM_COPIES = 2
 };
 
-static bool can_regroup(const dependence *d, const schedule_row *row) {
-  int counter = row_entry_of(row, d->source)->counter;
-  /* A guarded update of memory could not be stored once, after the loop. */
-  return counter >= 0 && !access_moves(d->update, counter) &&
-         (d->update->array->is_scalar || !d->update->guard);
-}
-
 bool shape_allows_lockstep(planner *p, const schedule_row *row, const dependence_list *open,
                            bool *reduces) {
   *reduces = false;
@@ -28,7 +22,8 @@ bool shape_allows_lockstep(planner *p, const schedule_row *row, const dependence
                    (d->source == d->sink && d->kind == DEPENDENCE_AFTER_READ);
     if (forward || row_signs(p, row, d) == 0)
       continue;
-    if (d->kind != DEPENDENCE_REDUCTION || !can_regroup(d, row))
+    int counter = row_entry_of(row, d->source)->counter;
+    if (d->kind != DEPENDENCE_REDUCTION || counter < 0 || !reduction_can_gather(d->update, counter))
       return false;
     *reduces = true;
   }

@@ -10,11 +10,15 @@ enum {
   PAGE_BYTES = 4096,
 };
 
-static bool place_tiles(const plan_scope *scope, const row_list *rows, const int64_t *sizes) {
+static bool place_tiles(const plan_scope *scope, const row_list *rows, const int64_t *sizes,
+                        ir_expr *wanted) {
   plan_scope inner = *scope;
-  for (int i = 0; i < rows->count; i++)
-    if (sizes[i] > 0)
-      inner = scope_enter_tile(&inner, rows->items[i], (plan_amount){AMOUNT_FIXED, sizes[i]});
+  for (int i = 0; i < rows->count; i++) {
+    if (sizes[i] == 0)
+      continue;
+    inner = scope_enter_tile(&inner, rows->items[i], (plan_amount){AMOUNT_FIXED, sizes[i]});
+    inner.parent->tiles_if = wanted;
+  }
   if (inner.parent == scope->parent)
     return false;
   plan_statements(&inner);
@@ -45,7 +49,7 @@ static bool tile_as_asked(const plan_scope *scope, const row_list *band) {
   int64_t sizes[NEST_MAX_DEPTH] = {0};
   for (int i = 0; i < clauses->tile_size_count && i < NEST_MAX_DEPTH; i++)
     sizes[i] = clauses->tile_sizes[i];
-  return place_tiles(scope, band, sizes);
+  return place_tiles(scope, band, sizes, NULL);
 }
 
 static bool sweeps_again(const model_statement *statement, int d) {
@@ -69,7 +73,8 @@ static int closest_dimension(const model_statement *statement, dimension_set amo
 static bool tile_through_time(const plan_scope *scope, const row_list *band) {
   static const struct {
     int64_t steps, across, row_bytes;
-  } shapes[] = {{128, 0, 8192}, {32, 32, 4096}, {8, 12, 8192}};
+    int64_t array_bytes; /* below this, the whole of a sweep stays in cache without tiles */
+  } shapes[] = {{128, 0, 8192, 1 << 15}, {32, 32, 4096, 1 << 20}, {8, 12, 8192, 1 << 22}};
   const model_statement *statement = scope_heaviest(scope);
   int time = last_dimension(band->items[0], statement);
   if (time < 0 || !sweeps_again(statement, time))
@@ -84,7 +89,9 @@ static bool tile_through_time(const plan_scope *scope, const row_list *band) {
     sizes[i] = last_dimension(band->items[i], statement) == closest
                    ? shapes[rank - 1].row_bytes / statement_element_bytes(statement)
                    : shapes[rank - 1].across;
-  return place_tiles(scope, band, sizes);
+  int64_t in_cache = shapes[rank - 1].array_bytes / statement_element_bytes(statement);
+  return place_tiles(scope, band, sizes,
+                     statement_has_instances(scope->planner->model, statement, space, in_cache));
 }
 
 /* Whether the vector loop, going down the columns of some array, touches a new page each time. */
@@ -119,7 +126,7 @@ static bool tile_for_shape(const plan_scope *scope, const row_list *band) {
     int d = row_entry_of(band->items[i], shape.statement)->counter;
     sizes[i] = d >= 0 ? size_for_shape(&shape, d) : 0;
   }
-  return place_tiles(scope, band, sizes);
+  return place_tiles(scope, band, sizes, NULL);
 }
 
 bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list *skewed) {

@@ -166,7 +166,7 @@ static inline bool bench_repeat(void) {
   } else {
     /* Wall time is the smaller with threads, and CPU time when other programs took the core. */
     double cpu = bench_clock(CLOCK_PROCESS_CPUTIME_ID) - bench.cpu_start;
-    bench.best = fmin(bench.best, fmin(now - bench.wall_start, cpu));
+    bench.best = fmin(bench.best, fmin(now - bench.wall_start, cpu > 0 ? cpu : INFINITY));
     if (bench_has_enough(now - bench.first_start))
       return false;
     for (int i = 0; i < bench.output_count; i++)
