@@ -13,7 +13,7 @@ typedef struct {
 
 interval interval_of_type(ir_type type);
 bool interval_within(interval inner, interval outer);
-interval interval_scale(interval range, int64_t factor);
+interval interval_scale(interval a, int64_t factor);
 bool interval_is_everything(interval range);
 
 /* `known` maps expressions to their intervals, and remembers each answer. */

@@ -6,11 +6,9 @@
 #include "passes/model/affine.h"
 #include "passes/model/bounds.h"
 #include "passes/model/reductions.h"
-#include "passes/nest/facts.h"
 
 enum {
-  CODEGEN_OPERATIONS = 4000000,
-  RESULT_ALIGNMENT = 16
+  CODEGEN_OPERATIONS = 4000000
 };
 
 static void write_node(code_writer w, const plan_node *node);
@@ -160,7 +158,24 @@ static ir_stmt *write_regrouping_for(code_writer w, const plan_node *node, value
   return loop;
 }
 
+/* The body of a loop that has just one value. */
+static void write_once(code_writer w, const plan_node *node, ir_expr *value) {
+  ir_builder outer = w.at;
+  ir_block body = {0};
+  w.at.block = &body;
+  write_node(w, node->children.items[0]);
+  ir_rewriter rewriter = ir_rewriter_create(outer.ir);
+  ir_rewriter_bind(&rewriter, node->first, value);
+  body = ir_rewrite_block(&rewriter, &body);
+  list_each (statement, body)
+    ir_append(&outer, *statement);
+}
+
 static void write_loop(code_writer w, const plan_node *node, value_bounds bounds) {
+  if (bounds.low == bounds.high) {
+    write_once(w, node, bounds.low);
+    return;
+  }
   ir_stmt *loop = node->reduces ? write_regrouping_for(w, node, bounds) : NULL;
   bool as_planned = loop || !node->reduces;
   if (!loop)
@@ -279,77 +294,10 @@ static void write_node(code_writer w, const plan_node *node) {
   }
 }
 
-/* The load that a result comes from, or null if it is fixed. */
-static ir_expr *result_load(const loop_model *model, const nest_result *result) {
-  if (nest_is_fixed(model->nest, result->value))
-    return NULL;
-  return result->value->op == IR_LOAD ? result->value : result->value->operands[0];
-}
-
-static int64_t result_offset(const loop_model *model, int position) {
-  int64_t offset = 0;
-  for (int i = 0; i < position; i++) {
-    const ir_expr *load = result_load(model, &model->nest->results.items[i]);
-    if (load)
-      offset += (ir_type_bytes(load->type) / RESULT_ALIGNMENT + 1) * RESULT_ALIGNMENT;
-  }
-  return offset;
-}
-
-static ir_expr *result_address(const loop_model *model, const planned_loops *loops, int position) {
-  return ir_offset(model->ir, ir_use(model->ir, loops->results), result_offset(model, position));
-}
-
-ir_expr *codegen_result(const loop_model *model, const planned_loops *loops, int position) {
-  const nest_result *result = &model->nest->results.items[position];
-  const ir_expr *load = result_load(model, result);
-  if (!load)
-    return result->value;
-  ir_expr *left = ir_load(model->ir, load->type, result_address(model, loops, position));
-  return ir_convert(model->ir, result->var->type, left);
-}
-
-static void write_results(const code_writer *w) {
-  const loop_model *model = w->model;
-  for (int i = 0; i < model->nest->results.count; i++) {
-    const ir_expr *load = result_load(model, &model->nest->results.items[i]);
-    list_each (array, model->arrays)
-      if (load && (*array)->base == load->operands[0]) {
-        const scalar_home *home = table_get(&w->storage->homes, *array);
-        ir_put_store(&w->at, result_address(model, w->loops, i), ir_use(model->ir, home->variable));
-      }
-  }
-}
-
-static void take_if_used(const loop_model *model, ir_function *function, const table *used,
-                         ir_var *var) {
-  if (table_get(used, var))
-    list_push(model->memory, function->parameters, var);
-}
-
-static void find_parameters(const loop_model *model, const storage_plan *storage,
-                            planned_loops *loops) {
-  ir_function *function = loops->function;
-  ir_expr_list parts = ir_block_parts(model->ir, &function->body);
-  table used = table_create(model->memory);
-  list_each (part, parts)
-    if ((*part)->var)
-      table_put(&used, (*part)->var, *part);
-  list_each (parameter, model->job->input->code->parameters)
-    take_if_used(model, function, &used, *parameter);
-  list_each (cell, model->nest->cells)
-    take_if_used(model, function, &used, (*cell)->value);
-  list_each (buffer, storage->buffers)
-    take_if_used(model, function, &used, (*buffer)->pointer);
-  take_if_used(model, function, &used, loops->results);
-}
-
 planned_loops codegen_loops(loop_model *model, const plan_node *plan, const storage_plan *storage) {
   ir_context *ir = model->ir;
   const ir_function *code = model->job->input->code;
-  planned_loops loops = {.function = ir_new_function(ir, code->name, ir_void(), code->location),
-                         .results = ir_new_var(ir, "results", ir_pointer(ir)),
-                         .result_bytes = result_offset(model, model->nest->results.count)};
+  planned_loops loops = {.function = ir_new_function(ir, code->name, ir_void(), code->location)};
   model_start_budget(model, CODEGEN_OPERATIONS);
   code_writer w = {
       .model = model,
@@ -361,7 +309,6 @@ planned_loops codegen_loops(loop_model *model, const plan_node *plan, const stor
   list_each (statement, model->statements)
     w.instances[(*statement)->number] = (*statement)->domain;
   write_node(w, plan);
-  write_results(&w);
-  find_parameters(model, storage, &loops);
+  write_interface(&w);
   return loops;
 }

@@ -39,7 +39,10 @@ void write_gathering_end(const code_writer *w, const plan_node *loop);
 /* exclusive.c: whether the access may be marked `exclusive`, as ir.h has it. */
 bool access_is_exclusive(const code_writer *w, const plan_node *leaf, const model_access *access);
 
-/* The variable that holds a tile's size. */
+/* interface.c: after the loops, stores the results and gives the function its parameters. */
+void write_interface(const code_writer *w);
+
+/* loops.c: a tile's size. */
 ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile);
 
 #endif

@@ -3,10 +3,6 @@
 #include "passes/model/affine.h"
 #include "passes/nest/facts.h"
 
-enum {
-  SMALLEST_PAGE_BITS = 12
-};
-
 static bool is_ready(const guard_writer *g, const table *loaded, ir_expr *e) {
   list_each (cell, g->model->nest->cells)
     if (!table_get(loaded, *cell) && ir_mentions(e, (*cell)->value))
@@ -44,24 +40,19 @@ static ir_expr *happens_ever(guard_writer *g, const nest_item *load) {
   return domain && exact ? bounds_condition(g->model, isl_set_params(isl_set_copy(domain))) : NULL;
 }
 
-static ir_expr *page_of(ir_context *ir, ir_expr *address) {
-  ir_type bits = ir_unsigned(address->type.bits);
-  return ir_binary(ir, IR_SHR, ir_convert(ir, bits, address),
-                   ir_integer(ir, bits, SMALLEST_PAGE_BITS));
-}
-
 /* That the cell is on the same page as another member of its struct, which has been read. */
 static ir_expr *is_beside_loaded(guard_writer *g, const table *loaded, const nest_cell *cell) {
   ir_context *ir = g->ir;
   ir_expr *base = poly_base(poly_of(ir, cell->address));
+  if (g->model->job->settings->machine.exact_loads)
+    return ir_truth(ir, false);
   list_each (other, g->model->nest->cells) {
-    if (!table_get(loaded, *other) || poly_base(poly_of(ir, (*other)->address)) != base ||
-        g->model->job->settings->machine.exact_loads)
+    if (!table_get(loaded, *other) || poly_base(poly_of(ir, (*other)->address)) != base)
       continue;
-    ir_expr *page = page_of(ir, (*other)->address);
+    ir_expr *page = guard_page_of(g, (*other)->address);
     ir_expr *last = ir_offset(ir, cell->address, ir_type_bytes(cell->value->type) - 1);
-    return ir_and(ir, ir_eq(ir, page, page_of(ir, cell->address)),
-                  ir_eq(ir, page, page_of(ir, last)));
+    return ir_and(ir, ir_eq(ir, page, guard_page_of(g, cell->address)),
+                  ir_eq(ir, page, guard_page_of(g, last)));
   }
   return ir_truth(ir, false);
 }

@@ -48,19 +48,34 @@ static void append(const ir_builder *at, const record_list *list, const extent *
   ir_put_assign(at, list->count->var, ir_offset(ir, list->count, 1));
 }
 
-/* The positions in the table that the array's accesses use. */
-static value_bounds used_rows(guard_writer *g, const model_array *array) {
+static bool surely_reads_row(loop_model *model, const model_access *access) {
+  bool exact = true;
+  isl_set_free(affine_restrict(model, access->statement->domain, access->guard, &exact));
+  return exact || access->row_always_read;
+}
+
+/* The positions in the table that the array's accesses may use, or surely do; or no bounds. */
+static value_bounds used_rows(guard_writer *g, const model_array *array, bool surely) {
   value_bounds all = {0};
+  int joined = 0;
   list_each (access, array->accesses) {
+    if (surely && !surely_reads_row(g->model, *access))
+      continue;
     value_bounds own = bounds_of_index(g->model, (*access)->domain, (*access)->row);
-    all = access == array->accesses.items ? own : bounds_join(g->ir, all, own);
+    all = joined++ == 0 ? own : bounds_join(g->ir, all, own);
   }
-  if (!all.low) {
-    model_fail(g->model, "a table has no bound");
-    return (value_bounds){ir_truth(g->ir, false), ir_number(g->ir, 0), ir_number(g->ir, 0)};
-  }
-  guard_checked(g, ir_and(g->ir, all.exists, ir_le(g->ir, all.low, all.high)));
+  if (all.low)
+    guard_checked(g, ir_and(g->ir, all.exists, ir_le(g->ir, all.low, all.high)));
   return all;
+}
+
+static ir_expr *entry_address(ir_context *ir, const model_array *array, ir_expr *position) {
+  return ir_add(ir, array->base,
+                ir_offset(ir, ir_scale(ir, position, array->row_step), array->row_offset));
+}
+
+static ir_expr *entry_page(const guard_writer *g, const model_array *array, ir_expr *position) {
+  return guard_page_of(g, entry_address(g->ir, array, position));
 }
 
 static ir_expr *count_rows(ir_context *ir, value_bounds rows) {
@@ -90,9 +105,9 @@ static void append_rows(guard_writer *g, const record_list *list, const model_ar
   }
   if (bytes.low)
     each = guard_enter(&each, ir_put_if(&each.at, guard_checked(&each, bytes.exists)));
-  ir_expr *offset = ir_offset(ir, ir_scale(ir, position, array->row_step), array->row_offset);
+
   ir_expr *row =
-      ir_put_let(&each.at, "row", ir_load(ir, ir_pointer(ir), ir_add(ir, array->base, offset)));
+      ir_put_let(&each.at, "row", ir_load(ir, ir_pointer(ir), entry_address(ir, array, position)));
   extent found = extent_from_bounds(&each, row, bytes);
   found.written = array->written;
   append(&each.at, list, &found);
@@ -145,27 +160,31 @@ static void test_neighbours(guard_writer *g, const record_list *list, const char
                 ir_select(ir, written, ir_max(ir, written_end, record[END]), written_end));
 }
 
-static bool can_test(guard_writer *g, const model_array *array) {
+/* The rows to test. Their pointers must be readable even if a condition keeps the loops from
+   using some. Has no bounds after a refusal. */
+static value_bounds rows_to_test(guard_writer *g, const model_array *array) {
+  ir_context *ir = g->ir;
   loop_model *model = g->model;
-  const char *remedy = "add the noalias clause if the rows never overlap";
-  if (model->job->input->clauses.no_heap)
-    return job_refuse(model->job, array->accesses.items[0]->location,
-                      arena_format(model->memory,
-                                   "testing the rows of '%s' for overlap needs the heap",
-                                   array->name),
-                      remedy);
-  list_each (access, array->accesses) {
-    bool exact = true;
-    isl_set_free(affine_restrict(model, (*access)->statement->domain, (*access)->guard, &exact));
-    if (!exact && !(*access)->row_always_read)
-      return job_refuse(model->job, (*access)->location,
-                        arena_format(model->memory,
-                                     "a row of '%s' is only used under a condition, so it cannot "
-                                     "be tested for overlap before the loop",
-                                     array->name),
-                        remedy);
+  value_bounds sure = used_rows(g, array, true);
+  value_bounds all = used_rows(g, array, false);
+  bool no_heap = model->job->input->clauses.no_heap;
+  if (no_heap || !sure.low || !all.low) {
+    const char *cause = no_heap ? "testing the rows of '%s' for overlap needs the heap"
+                                : "a row of '%s' is only used under a condition, so it cannot be "
+                                  "tested for overlap before the loop";
+    if (model_check_budget(model, "building its guard"))
+      job_refuse(model->job, array->accesses.items[0]->location,
+                 arena_format(model->memory, cause, array->name),
+                 "add the noalias clause if the rows never overlap");
+    return (value_bounds){0};
   }
-  return true;
+  ir_expr *covered =
+      ir_and(ir, ir_le(ir, entry_page(g, array, sure.low), entry_page(g, array, all.low)),
+             ir_le(ir, entry_page(g, array, all.high), entry_page(g, array, sure.high)));
+  guard_fail_if(
+      g, ir_and(ir, all.exists, ir_not(ir, ir_and(ir, sure.exists, covered))),
+      arena_format(model->memory, "its loops may not get as far as reading '%s'", array->name));
+  return all;
 }
 
 void guard_test_tables(guard_writer *g, const extent_list *others) {
@@ -178,9 +197,9 @@ void guard_test_tables(guard_writer *g, const extent_list *others) {
     const model_array *array = *each;
     if (!array->has_rows)
       continue;
-    if (!can_test(g, array))
+    rows[array->number] = rows_to_test(g, array);
+    if (!rows[array->number].low)
       return;
-    rows[array->number] = used_rows(g, array);
     records = ir_add(ir, records, count_rows(ir, rows[array->number]));
     name = !name || array->written ? array->name : name;
   }

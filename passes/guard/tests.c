@@ -71,6 +71,15 @@ ir_expr *guard_checked(guard_writer *g, ir_expr *e) {
   return e;
 }
 
+ir_expr *guard_page_of(const guard_writer *g, ir_expr *address) {
+  enum {
+    SMALLEST_PAGE_BITS = 12
+  };
+  ir_type bits = ir_unsigned(address->type.bits);
+  int shift = g->model->job->settings->machine.exact_loads ? 0 : SMALLEST_PAGE_BITS;
+  return ir_binary(g->ir, IR_SHR, ir_convert(g->ir, bits, address), ir_integer(g->ir, bits, shift));
+}
+
 ir_expr *guard_allocate(guard_writer *g, ir_expr *bytes) {
   ir_context *ir = g->ir;
   ir_type pointer = ir_pointer(ir);

@@ -29,6 +29,9 @@ ir_expr *guard_checked(guard_writer *g, ir_expr *e);
 /* Tests that an index is at most `limit` either side of zero. */
 void guard_limit(guard_writer *g, ir_expr *index, int64_t limit);
 
+/* A number that two addresses share only if one can be read whenever the other can. */
+ir_expr *guard_page_of(const guard_writer *g, ir_expr *address);
+
 /* Allocates, and holds the memory until `guard_release`. */
 ir_expr *guard_allocate(guard_writer *g, ir_expr *bytes);
 void guard_release(guard_writer *g);

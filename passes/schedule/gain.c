@@ -29,14 +29,16 @@ typedef struct {
   int jammed;
   dimension_set inside; /* the vector loop */
   bool in_full_tile;
+  bool on_diagonals;
 } placement;
 
 static placement placement_of(const plan_node *leaf) {
-  placement where = {leaf->statement, NO_COUNTER, NO_COUNTER, NO_COUNTER, 0, false};
+  placement where = {leaf->statement, NO_COUNTER, NO_COUNTER, NO_COUNTER, 0, false, false};
   dimension_set passed = 0;
   for (const plan_node *node = leaf; node; node = node->parent) {
     int d = dimension_of(node, leaf->statement);
     where.in_full_tile |= node->kind == PLAN_BRANCH;
+    where.on_diagonals |= d == SEVERAL_COUNTERS;
     if (d < 0)
       continue;
     where.innermost = passed == 0 ? d : where.innermost;
@@ -75,6 +77,8 @@ static double scalar_cost(const model_statement *statement, int d) {
 
 static double planned_cost(const placement *where) {
   const model_statement *statement = where->statement;
+  if (where->on_diagonals)
+    return scalar_cost(statement, where->innermost) / 2;
   if (where->vector == NO_COUNTER)
     return scalar_cost(statement, where->innermost);
   if (where->jammed == NO_COUNTER)
@@ -123,11 +127,15 @@ static int least_trips(const placement *where, int d) {
   bool in_block = d == where->jammed || has_dimension(where->inside, d);
   if (where->in_full_tile && (d == where->vector || in_block))
     return statement_couples(statement, d, ~0U) ? LEAST_TRIPS_FOR_FULL_TILES : LEAST_TRIPS_OUTER;
+  if (where->on_diagonals)
+    return d == statement->depth - 1   ? LEAST_TRIPS_FOR_FULL_TILES
+           : d == statement->depth - 2 ? LEAST_TRIPS_OUTER
+                                       : 0;
   if (d == where->vector)
     return d == statement->depth - 1 ? LEAST_TRIPS_INNERMOST : LEAST_TRIPS_OUTER;
   bool transposed = false;
   list_each (access, statement->accesses)
-    transposed |= in_block && access_is_scattered(*access, where->vector) &&
+    transposed |= in_block && where->vector >= 0 && access_is_scattered(*access, where->vector) &&
                   !access_is_scattered(*access, d) && access_moves(*access, d);
   if (transposed && (where->jammed == NO_COUNTER || where->inside == 0))
     return LEAST_TRIPS_OUTER;

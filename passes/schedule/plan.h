@@ -40,7 +40,7 @@ typedef struct {
 
 typedef enum {
   PLAN_SEQUENCE,
-  PLAN_LOOP, /* over the values of `row`, which has no entry with several counters */
+  PLAN_LOOP, /* over the values of `row`; each counter needs one whose row is just that */
   PLAN_TILE, /* over ranges of `amount` values of `row` */
   /* The second child if the parameters are in `irregular`. Else the first, for a tile that is a
      full box of one statement's instances, none of which reads what another writes but for the

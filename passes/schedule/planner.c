@@ -174,7 +174,7 @@ static void plan_cluster(plan_scope scope) {
   if (plan_round_expansion(&scope))
     return;
   row_list band = band_for_loops(&scope);
-  if (try_tiles(&scope, &band))
+  if (try_tiles(&scope, &band) || plan_as_wavefront(&scope, &band))
     return;
   if (band.count > 0)
     place_loop(&scope, &band);

@@ -162,6 +162,9 @@ bool plan_round_expansion(const plan_scope *scope);
 /* tiles.c: other tiles for one cluster. */
 bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list *skewed);
 
+/* wavefront.c: diagonals, for a recurrence that has no vector loop. */
+bool plan_as_wavefront(const plan_scope *scope, const row_list *band);
+
 /* strips.c: runs clusters that share data strip by strip. Returns how many, from `first`. */
 int plan_as_strips(const plan_scope *scope, const cluster_list *clusters, int first);
 

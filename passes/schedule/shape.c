@@ -1,5 +1,6 @@
 /* Chooses a statement's vector loop, the loops inside it and the loop jammed round it. Vectors go
    across independent results, so a sum keeps its order in every lane. */
+#include "passes/ir/build.h"
 #include "passes/model/reductions.h"
 #include "passes/schedule/planner.h"
 
@@ -126,6 +127,18 @@ static void consider(loop_shape *best, loop_shape other) {
     *best = other;
 }
 
+/* A loop that is known to be short fills only part of a vector. */
+static double idle_lanes_factor(const chooser *c, int d) {
+  enum {
+    TYPICAL_LANES = 16
+  };
+  loop_model *model = c->scope->planner->model;
+  interval values =
+      interval_of(&model->intervals, ir_use(model->ir, statement_loop(c->statement, d)->counter));
+  double trips = (double)values.high - (double)values.low;
+  return trips >= 1 && trips < TYPICAL_LANES ? TYPICAL_LANES / trips : 1;
+}
+
 static void consider_vector(const chooser *c, loop_shape *best, int d, dimension_set inside) {
   loop_shape shape = {.innermost = d, .vector = true, .inside = inside};
   /* Lanes can be transposed in registers if the loop that streams is jammed round them. */
@@ -134,6 +147,7 @@ static void consider_vector(const chooser *c, loop_shape *best, int d, dimension
                     is_parallel(c, jammed, 1U << d);
   shape.cost =
       transposes ? cost_as_transposition(c->statement, d) : cost_as_vector(c->statement, d, inside);
+  shape.cost *= idle_lanes_factor(c, d);
   shape.jammed = transposes ? jammed : NO_COUNTER;
   bool forced = c->scope->planner->model->job->settings->force && !best->vector;
   if ((forced || shape.cost < best->cost || best->innermost == NO_COUNTER) &&

@@ -7,7 +7,7 @@ enum {
   FOLDED_ROWS = 8, /* that a vector loop reads side by side */
   SHARED_ROWS = 48,
   SHARED_WIDTH_BYTES = 1024,
-  PAGE_BYTES = 4096,
+  HALF_A_PAGE = 2048,
 };
 
 static bool place_tiles(const plan_scope *scope, const row_list *rows, const int64_t *sizes,
@@ -98,7 +98,7 @@ static bool tile_through_time(const plan_scope *scope, const row_list *band) {
 static bool crosses_pages(const loop_shape *shape, int d) {
   list_each (access, shape->statement->accesses)
     if (access_moves(*access, shape->innermost) && !(*access)->array->is_scalar &&
-        access_stride(*access, d) * ir_type_bytes((*access)->type) >= PAGE_BYTES / 2)
+        access_stride(*access, d) * ir_type_bytes((*access)->type) >= HALF_A_PAGE)
       return true;
   return false;
 }
