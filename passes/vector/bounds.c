@@ -37,13 +37,7 @@ bool bounds_moves(interior_bounds *b, ir_expr *e) {
 }
 
 bool bounds_is_known_before(interior_bounds *b, ir_expr *e) {
-  if (!facts_is_invariant(&b->facts, e))
-    return false;
-  ir_expr_list parts = ir_parts(b->v->ir, e);
-  list_each (part, parts)
-    if (needs_guard(*part))
-      return false;
-  return true;
+  return facts_is_invariant(&b->facts, e) && !could_fault(b->v->ir, e);
 }
 
 int64_t bounds_stride(interior_bounds *b, ir_expr *e) {

@@ -44,7 +44,7 @@ int64_t operation_cost(const vectoriser *v, const ir_expr *e) {
   case IR_VECTOR:
     if (pieces(v, e->type) == e->operand_count)
       return 0;
-    return inserts(e) * (e->type.bits < v->isa->shuffled_lane_bits ? AWKWARD_COST : 1);
+    return inserts(e) * (2 * e->type.bits < v->isa->shuffled_lane_bits ? 2 * AWKWARD_COST : 1);
   case IR_CONVERT:
     if (converts_long_integers(e) && e->type.lanes > 1 && v->isa->vector_bytes < 64)
       return (int64_t)AWKWARD_COST * e->type.lanes;

@@ -101,6 +101,14 @@ bool needs_guard(const ir_expr *e) {
   return !is_positive_constant(e->operands[1]);
 }
 
+bool could_fault(ir_context *ir, ir_expr *e) {
+  ir_expr_list parts = ir_parts(ir, e);
+  list_each (part, parts)
+    if (needs_guard(*part))
+      return true;
+  return false;
+}
+
 ir_expr_list direct_parts(ir_context *ir, const ir_block *block) {
   table seen = table_create(ir_arena(ir));
   ir_expr_list parts = {0};

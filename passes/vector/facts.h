@@ -29,6 +29,9 @@ bool may_alias(ir_access a, ir_access b);
 /* Whether `e` itself, apart from its operands, could fault or have an effect. */
 bool needs_guard(const ir_expr *e);
 
+/* The same, of any part of it. */
+bool could_fault(ir_context *ir, ir_expr *e);
+
 /* The parts of the block's own statements, without those of the blocks inside them. */
 ir_expr_list direct_parts(ir_context *ir, const ir_block *block);
 

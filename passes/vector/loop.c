@@ -193,7 +193,8 @@ static void put_errno(const ir_builder *at, root_check root) {
 typedef struct {
   int lanes;
   bool masked;
-  bool once; /* it is known not to repeat */
+  bool once;    /* it is known not to repeat */
+  bool fetches; /* it runs most of the loop, and so should fetch ahead */
 } vector_step;
 
 static bool is_empty(shaper *s, ir_expr *from, ir_expr *to) {
@@ -212,8 +213,16 @@ static ir_expr *put_vectors(shaper *s, const ir_builder *at, const body_form *fo
     s->v->outcome.lanes = form->lanes;
   reductions_put_hold(&s->reductions, at, step.lanes);
   lockstep l = {0};
+  ir_block widened = {0};
+  widen_body(s, form, step.lanes, step.masked ? to : NULL, &l, &widened);
   ir_block body = {0};
-  widen_body(s, form, step.lanes, step.masked ? to : NULL, &l, &body);
+  ir_builder inside = {ir, &body, at->location};
+  if (step.fetches) {
+    ir_expr *trips = linear_normal(&s->v->linear, ir_sub(ir, to, from));
+    prefetch_list streams = find_prefetches(s->v, at, s->loop, &form->scalar, trips);
+    put_prefetches(s->v, &inside, streams, s->loop->var, ir_use(ir, s->first), step.lanes);
+  }
+  put_all(&inside, widened);
   if (l.root.failed)
     ir_put_assign(at, l.root.failed, ir_integer(ir, l.root.failed->type, 0));
   if (step.once) {
@@ -245,7 +254,8 @@ static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form,
   ir_expr *is_long = ir_lt(ir, ir_number(ir, least), ir_sub(ir, to, from));
   ir_expr *end = ir_put_let(at, "aligned", ir_select(ir, is_long, ir_add(ir, from, count), from));
   reductions_put_turn(&s->reductions, at, from);
-  put_vectors(s, at, form, (vector_step){form->lanes, true, true}, from, end);
+  put_vectors(s, at, form, (vector_step){.lanes = form->lanes, .masked = true, .once = true}, from,
+              end);
   reductions_put_turn_back(&s->reductions, at);
   return end;
 }
@@ -257,15 +267,19 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
   from = put_head(s, at, form, from, to);
   reductions_put_turn(&s->reductions, at, from);
   if (form->copies > 1)
-    from = put_vectors(s, at, form, (vector_step){.lanes = form->copies * lanes}, from, to);
+    from = put_vectors(s, at, form, (vector_step){.lanes = form->copies * lanes, .fetches = true},
+                       from, to);
   bool only_masked =
       form->masks_freely && (form->copies > 1 || form->size > MAX_SIZE_WITH_TWO_FORMS);
   if (!only_masked)
-    from = put_vectors(s, at, form, (vector_step){.lanes = lanes}, from, to);
+    from = put_vectors(s, at, form, (vector_step){.lanes = lanes, .fetches = form->copies == 1},
+                       from, to);
   if (form->masks_rest)
-    from = put_vectors(s, at, form, (vector_step){lanes, true, !only_masked}, from, to);
+    from = put_vectors(s, at, form,
+                       (vector_step){lanes, true, !only_masked, only_masked && form->copies == 1},
+                       from, to);
   else if (lanes >= LANES_WORTH_HALVING && form->size <= MAX_SIZE_FOR_HALF && !s->v->is_fallback)
-    from = put_vectors(s, at, form, (vector_step){lanes / 2, false, true}, from, to);
+    from = put_vectors(s, at, form, (vector_step){.lanes = lanes / 2, .once = true}, from, to);
   reductions_put_turn_back(&s->reductions, at);
   return from;
 }

@@ -68,6 +68,10 @@ static ir_expr *any_lane(splitter *s, ir_expr *mask) {
 /* Targets pack two vectors into one, so a conversion to much narrower lanes goes by steps. */
 static ir_expr *narrowed_by_steps(ir_context *ir, ir_expr *e) {
   ir_expr *operand = e->operands[0];
+  if (e->op == IR_CONVERT && operand->type.kind == IR_FLOAT && ir_is_integer(e->type) &&
+      e->type.bits < 32)
+    return ir_convert(ir, e->type,
+                      ir_convert(ir, ir_with_lanes(ir_signed(32), e->type.lanes), operand));
   if (e->op != IR_CONVERT || operand->type.bits <= 2 * e->type.bits)
     return e;
   ir_type between = e->type;

@@ -15,7 +15,8 @@ typedef struct {
   linear_cache linear;
   /* Wider units have copies of their own, so this one seldom runs, and its size matters more. */
   bool is_fallback;
-  int own_alias_class; /* for storage of our own making */
+  int own_alias_class;       /* for storage of our own making */
+  const ir_stmt *outer_loop; /* the nearest IR_FOR round the loop that a stage is given, or null */
   vector_outcome outcome;
 } vectoriser;
 
@@ -89,6 +90,25 @@ bool find_interior(vectoriser *v, const ir_stmt *loop, loop_interior *interior);
    `lanes`. Null if it has no such access. */
 ir_expr *iterations_to_alignment(vectoriser *v, ir_var *counter, const ir_block *body,
                                  ir_expr *from, int lanes);
+
+/* prefetch.c: a stream of accesses that is worth fetching early. */
+typedef struct {
+  ir_expr *address;
+  ir_expr *stem; /* of the address, written on the counters */
+  int64_t offset;
+  int64_t stride;
+  ir_expr *ahead; /* in bytes */
+} prefetch;
+
+typedef LIST(prefetch) prefetch_list;
+
+/* For a version of the loop's body that runs `trips` times. Appends what the result needs. */
+prefetch_list find_prefetches(vectoriser *v, const ir_builder *at, const ir_stmt *loop,
+                              const ir_block *body, ir_expr *trips);
+
+/* For the iterations from `first` on. */
+void put_prefetches(vectoriser *v, const ir_builder *at, prefetch_list streams, ir_var *counter,
+                    ir_expr *first, int lanes);
 
 /* loop.c: carries out the plan of a vector loop, with vectors of any length. */
 void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);

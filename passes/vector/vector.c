@@ -57,7 +57,10 @@ ir_block apply_to_loops(vectoriser *v, const ir_block *block, loop_stage *stage)
   list_each (statement, *block) {
     ir_builder at = {v->ir, &result, (*statement)->location};
     ir_stmt *copy = arena_copy(v->memory, *statement, sizeof(ir_stmt));
+    const ir_stmt *outer = v->outer_loop;
+    v->outer_loop = copy->kind == IR_FOR ? *statement : outer;
     copy->body = apply_to_loops(v, &copy->body, stage);
+    v->outer_loop = outer;
     copy->otherwise = apply_to_loops(v, &copy->otherwise, stage);
     if (copy->kind == IR_FOR)
       stage(v, &at, copy);

@@ -72,7 +72,7 @@ static bool try_seed(int seed) {
   planner p;
   ir_function *plain = random_plan(&p, ir, (uint64_t)seed);
   fill_plan_data(&p, data, (uint64_t)seed);
-  ir_machine machine = {.exact_loads = seed % 4 == 0};
+  ir_machine machine = {.line_bytes = 64, .exact_loads = seed % 4 == 0};
   ir_function rebuilt[UNITS];
   for (int unit = 0; unit < UNITS; unit++) {
     rebuilt[unit] = *plain;

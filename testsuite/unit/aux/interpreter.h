@@ -41,7 +41,7 @@ static void require(interpreter *run, bool condition, const char *fault) {
 }
 
 static uint64_t wrapped(ir_type type, uint64_t bits) {
-  if (type.kind == IR_BOOL)
+  if (type.kind == IR_BOOL || type.kind == IR_VOID)
     return bits & 1;
   int spare = type.bits < 64 ? 64 - type.bits : 0;
   return type.kind == IR_SIGNED ? (uint64_t)((int64_t)(bits << spare) >> spare)
@@ -258,6 +258,8 @@ static uint64_t compute_lane(interpreter *run, const ir_expr *e, int lane) {
     return a ? b : lane_value(run, e->operands[2], lane);
   case IR_BITCAST:
     return a;
+  case IR_CALL:
+    return e->callee->builtin == IR_BUILTIN_PREFETCH ? 0 : on_reals(run, e, real_of(from, a), 0);
   case IR_CONVERT:
     return converted(from, e->type, a);
   default:
