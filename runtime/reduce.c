@@ -68,11 +68,16 @@ static void start_run(reducer *r, size_t column) {
     fill(r, r->lanes, lane_part(r) ? LANES : 1, r->parameter->identity);
 }
 
-static void finish_run(reducer *r, const size_t *index, size_t column) {
+static size_t block_at(const reducer *r, const size_t *index, size_t column) {
   size_t block = 0;
   for (int d = 0; r->block_count > 1 && d < r->domain->rank; d++)
     block =
         block * r->result->shape[d] + (d == r->domain->rank - 1 ? column : index[d]) / r->block[d];
+  return block;
+}
+
+static void finish_run(reducer *r, const size_t *index, size_t column) {
+  size_t block = block_at(r, index, column);
   if (r->has_run_value)
     fold_one(r, r->totals + block * r->element_size, &r->has_total[block], r->lanes);
 }
@@ -91,6 +96,11 @@ static size_t add_to_lanes(reducer *r, size_t count, const char *values) {
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
                       const unsigned char *flags) {
   size_t column = index[r->domain->rank - 1];
+  if (r->parameter->identity && r->block[r->domain->rank - 1] == 1) {
+    /* Each element is a run, and neighbours belong to neighbouring blocks. */
+    r->parameter->fold(count, r->totals + block_at(r, index, column) * r->element_size, values);
+    return;
+  }
   for (size_t i = 0, taken; i < count; i += taken) {
     if (r->run_done == r->run_length)
       start_run(r, column + i);

@@ -5,7 +5,11 @@
 #include "passes/streams/entry.h"
 
 enum {
-  MOST_FUSED_CALLS = 128
+  MOST_FUSED_CALLS = 128,
+  /* Past this many loops in one run of calls, copies for wider vectors take too long to compile. */
+  MOST_COPIED_PHASES = 24,
+  /* In operations. Most of a stencil's vector loads straddle two cache lines. */
+  ACCESS_COST = 4
 };
 
 typedef struct {
@@ -65,20 +69,43 @@ static int build_graph(ir_context *ir, const stream_step *steps, int count,
   return count;
 }
 
-static bool try_steps(ir_context *ir, const stream_step *steps, int count,
-                      const chain_settings *settings, attempt *a) {
-  if (!are_connected(ir, steps, count)) {
-    a->obstacle = "a call that shares no stream with it comes before its reader";
-    return false;
-  }
+static attempt *try_plan(ir_context *ir, const stream_step *steps, int count,
+                         const chain_settings *settings, bool favours_recomputing) {
+  attempt *a = arena_new(ir_arena(ir), attempt);
   build_graph(ir, steps, count, settings, a);
-  if (!plan_chain(&a->plan, &a->graph, &settings->oracle)) {
+  a->obstacle = NULL;
+  if (!plan_chain(&a->plan, &a->graph, &settings->oracle, favours_recomputing))
     a->obstacle = a->plan.obstacle;
-    return false;
+  else if (!entry_write_nest(&a->writer, &a->plan, &settings->pipeline->machine))
+    a->obstacle = a->writer.obstacle;
+  return a;
+}
+
+/* The work for one element, leaving out the arithmetic on indices. */
+static int cost_of(ir_context *ir, const ir_function *nest) {
+  int cost = 0;
+  ir_expr_list parts = ir_block_parts(ir, &nest->body);
+  list_each (part, parts) {
+    ir_type type = (*part)->type;
+    bool is_data =
+        type.kind != IR_POINTER && type.kind != IR_BOOL && !ir_same_type(type, ir_index());
+    cost += (*part)->op == IR_LOAD ? ACCESS_COST : is_data && (*part)->operand_count > 0;
   }
-  bool written = entry_write_nest(&a->writer, &a->plan);
-  a->obstacle = a->writer.obstacle;
-  return written;
+  ir_block statements = ir_all_stmts(ir, &nest->body);
+  list_each (statement, statements)
+    cost += (*statement)->kind == IR_STORE ? ACCESS_COST : 0;
+  return cost;
+}
+
+static attempt *try_steps(ir_context *ir, const stream_step *steps, int count,
+                          const chain_settings *settings) {
+  attempt *plain = try_plan(ir, steps, count, settings, false);
+  if (plain->obstacle || plain->plan.phases.count < 2)
+    return plain;
+  attempt *other = try_plan(ir, steps, count, settings, true);
+  bool is_better =
+      !other->obstacle && cost_of(ir, other->writer.nest) < cost_of(ir, plain->writer.nest);
+  return is_better ? other : plain;
 }
 
 static void note_ranks(ir_context *ir, const stream_step *steps, int count, table *hints) {
@@ -89,13 +116,23 @@ static void note_ranks(ir_context *ir, const stream_step *steps, int count, tabl
     table_put(hints, (*c)->address, (*c)->writer || (*c)->stored ? (*c)->contents : NULL);
 }
 
+static ir_function *finish_nest(const attempt *a, const chain_settings *settings,
+                                region_outcome *loops) {
+  pipeline_settings pipeline = *settings->pipeline;
+  ir_machine *machine = &pipeline.machine;
+  *settings->phases_made += a->plan.phases.count - 1;
+  if (*settings->phases_made > MOST_COPIED_PHASES) {
+    machine->isas[0] = machine->isas[machine->isa_count - 1];
+    machine->isa_count = 1;
+  }
+  return pipeline_finish(a->writer.ir, a->writer.nest, &pipeline, loops);
+}
+
 static fused_chain finish(attempt *a, int count, const char *why_stored,
                           const chain_settings *settings) {
   fused_chain chain = {.step_count = count, .listing = describe_plan(&a->writer)};
   region_outcome loops = {0};
-  ir_function *nest = a->writer.nest;
-  if (nest)
-    nest = pipeline_finish(a->writer.ir, nest, settings->pipeline, &loops);
+  ir_function *nest = a->writer.nest ? finish_nest(a, settings, &loops) : NULL;
   chain.outcome.verdict = REGION_REBUILT;
   chain.outcome.vectorised = loops.vectorised;
   chain.outcome.summary = describe_chain(&a->writer, loops.summary);
@@ -116,7 +153,12 @@ static fused_chain fuse_longest(ir_context *ir, const stream_step *steps, int co
   if (longest < count)
     obstacle = a->obstacle;
   for (; longest > 0; longest--) {
-    if (try_steps(ir, steps, longest, settings, a))
+    if (!are_connected(ir, steps, longest)) {
+      obstacle = "a call that shares no stream with it comes before its reader";
+      continue;
+    }
+    a = try_steps(ir, steps, longest, settings);
+    if (!a->obstacle)
       return finish(a, longest, obstacle, settings);
     obstacle = a->obstacle;
   }

@@ -10,6 +10,8 @@ typedef struct {
   stream_oracle oracle;
   /* What is known of the ranks of connectors that earlier calls wrote. It is added to. */
   table *rank_hints;
+  /* The loops over tiles that have been made so far. It is added to. */
+  int *phases_made;
   /* Why no later call follows these directly, as a clause for a report. */
   const char *end_of_run;
 } chain_settings;

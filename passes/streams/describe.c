@@ -20,6 +20,7 @@ const char *describe_chain(const chain_writer *w, const char *loops) {
   if (count > MOST_NAMES)
     text_add(&out, " and %d more calls", count - MOST_NAMES);
   int phases = w->plan->phases.count;
+  loops = loops && *loops ? loops : "one element at a time";
   if (phases == 0)
     text_add(&out, " left out, as no result is used");
   else if (phases == 1)

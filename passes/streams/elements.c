@@ -275,7 +275,14 @@ static ir_expr *read_cell(chain_writer *w, const stage *s, const position *where
   ir_expr *value = port->input    ? read_piece(w, port->input, where, p)
                    : port->output ? zero_of(w, port->output, p.type)
                                   : read_piece(w, port->memory, where, p);
-  return ir_put_let(&w->at, cell->before->name, value);
+  /* Nothing writes such memory while the phase runs, so one load serves every reader. */
+  bool is_settled = value->op == IR_LOAD && value->access.alias_class != CLASS_IN_STEP;
+  ir_expr *loaded = is_settled ? table_get(&w->loaded, value) : NULL;
+  if (!loaded) {
+    loaded = ir_put_let(&w->at, cell->before->name, value);
+    table_put(&w->loaded, value, loaded);
+  }
+  return loaded;
 }
 
 typedef struct {
@@ -395,6 +402,7 @@ static void write_copy(chain_writer *w, const stage *s, const position *where) {
 void write_phase(chain_writer *w, int phase, const position *where, contribution to) {
   w->phase = phase;
   w->instances.count = 0;
+  w->loaded = table_create(ir_arena(w->ir));
   list_each (entry, w->plan->graph->stages) {
     const stage *s = *entry;
     const stage_plan *placed = &w->plan->stages[s->number];

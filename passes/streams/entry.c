@@ -42,9 +42,10 @@ static void plan_stores(chain_writer *w) {
   }
 }
 
-bool entry_write_nest(chain_writer *w, const chain_plan *plan) {
+bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine *machine) {
   ir_context *ir = plan->ir;
-  *w = (chain_writer){.ir = ir, .plan = plan, .alias_classes = CLASS_FIRST_FREE};
+  *w = (chain_writer){
+      .ir = ir, .plan = plan, .cache_bytes = machine->l2_bytes, .alias_classes = CLASS_FIRST_FREE};
   w->ring_bytes = ir_number(ir, 0);
   if (plan->phases.count == 0)
     return true;

@@ -7,7 +7,7 @@
 
 /* entry.c: sets up `w` for the plan and writes the nest. Returns false, with the writer's obstacle
    set, if that cannot be done. */
-bool entry_write_nest(chain_writer *w, const chain_plan *plan);
+bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine *machine);
 
 /* entry.c: makes the outcome's entry, which tests the guards and runs `finished`, the
    pipeline's form of the nest. */

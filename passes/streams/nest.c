@@ -2,6 +2,11 @@
    not depend on each other, and the guard has ruled out overlap. */
 #include "passes/streams/writer.h"
 
+enum {
+  /* The elements of a row that one phase does before the next takes its turn. */
+  STRETCH = 512
+};
+
 /* The positions from `lo` up to `hi`. */
 typedef struct {
   position lo;
@@ -123,19 +128,33 @@ static area area_of_phase(const chain_writer *w, int number, const area *tile) {
   return a;
 }
 
-/* In each turn, each phase does the furthest row that the main phase's row needs of it. */
-static void slide_down(chain_writer *w, const area *tile) {
-  ir_context *ir = w->ir;
+/* Opens a loop along dimension `d` of the tile, which starts early enough for every phase. */
+static ir_expr *open_sweep(chain_writer *w, const char *name, const area *tile, int d,
+                           int64_t step) {
   int64_t lead = 0;
   list_each (p, w->plan->phases)
-    if (p->range.hi[0] - p->range.lo[0] > lead)
-      lead = p->range.hi[0] - p->range.lo[0];
-  ir_expr *turn =
-      open_loop(w, "row", ir_offset(ir, tile->lo.at[0], -lead), tile->hi.at[0], 1, false);
+    if (border_of(w, &p->range, d) > lead)
+      lead = border_of(w, &p->range, d);
+  return open_loop(w, name, ir_offset(w->ir, tile->lo.at[d], -lead), tile->hi.at[d], step, false);
+}
+
+/* In each turn, each phase does the furthest row that the main phase's row needs of it. Where they
+   may, the phases take turns along the row too: then memory is read and written at the same time,
+   rather than by turns. */
+static void slide_down(chain_writer *w, const area *tile) {
+  ir_context *ir = w->ir;
+  bool in_stretches = w->main->rank == 2 && w->tile[1] > STRETCH;
+  ir_expr *turn = open_sweep(w, "row", tile, 0, 1);
+  ir_expr *stretch = in_stretches ? open_sweep(w, "stretch", tile, 1, STRETCH) : NULL;
   ir_builder outer = w->at;
   for (int number = w->plan->phases.count; number-- > 0;) {
+    const offset_box *range = &w->plan->phases.items[number].range;
     area a = area_of_phase(w, number, tile);
-    position where = {{ir_offset(ir, turn, w->plan->phases.items[number].range.hi[0])}};
+    if (stretch) {
+      a.lo.at[1] = ir_max(ir, ir_offset(ir, stretch, range->hi[1]), a.lo.at[1]);
+      a.hi.at[1] = ir_min(ir, ir_offset(ir, stretch, range->hi[1] + STRETCH), a.hi.at[1]);
+    }
+    position where = {{ir_offset(ir, turn, range->hi[0])}};
     open_if(w, ir_and(ir, ir_le(ir, a.lo.at[0], where.at[0]), ir_lt(ir, where.at[0], a.hi.at[0])));
     write_area(w, number, where, &a, 1);
     w->at = outer;

@@ -9,6 +9,10 @@ enum {
   EXTRA_WORK_BEFORE_RING = 4,
   EXTRA_WORK_BEFORE_STORE = 64,
   MOST_RECOMPUTED_CODE = 4000,
+  /* GCC's time grows faster than the number of loops in a function. */
+  MOST_PHASES = 16,
+  CHEAPEST_COST = 4,
+  MOST_COPIES_OF_CHEAPEST = 64,
   /* What an unknown number of copies counts as. */
   USUAL_COPIES = 8,
   MOST_COUNTED = 1 << 20
@@ -233,6 +237,8 @@ static bool place_in_ring(chain_plan *plan, const stage *s) {
         is_pointwise_in(placed, number))
       return join_phase(plan, s, number);
   }
+  if (plan->phases.count == MOST_PHASES)
+    return plan_refuse(plan, "the chain has too many stencils for one nest");
   list_push(ir_arena(plan->ir), plan->phases, (phase){s, range});
   return join_phase(plan, s, plan->phases.count - 1);
 }
@@ -269,7 +275,10 @@ static bool place_by_uses(chain_plan *plan, const stage *s) {
     far = use->is_near ? far : use;
   }
   bool is_small = copies == 1 || copies * cost <= MOST_RECOMPUTED_CODE;
-  if (is_small && (work - 1) * cost <= (far ? EXTRA_WORK_BEFORE_STORE : EXTRA_WORK_BEFORE_RING))
+  bool is_cheap = (work - 1) * cost <= (far ? EXTRA_WORK_BEFORE_STORE : EXTRA_WORK_BEFORE_RING);
+  bool is_favoured =
+      plan->favours_recomputing && cost <= CHEAPEST_COST && copies <= MOST_COPIES_OF_CHEAPEST;
+  if ((is_small && is_cheap) || is_favoured)
     return recompute(plan, s);
   if (!far)
     return place_in_ring(plan, s);
@@ -317,9 +326,13 @@ static void find_stored(chain_plan *plan) {
   }
 }
 
-bool plan_chain(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle) {
+bool plan_chain(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle,
+                bool favours_recomputing) {
   arena *memory = ir_arena(graph->ir);
-  *plan = (chain_plan){.ir = graph->ir, .graph = graph, .oracle = oracle};
+  *plan = (chain_plan){.ir = graph->ir,
+                       .graph = graph,
+                       .oracle = oracle,
+                       .favours_recomputing = favours_recomputing};
   plan->stages = arena_array(memory, stage_plan, graph->stages.count);
   list_each (s, graph->stages) {
     plan->stages[(*s)->number].is_stored = arena_array(memory, bool, (*s)->port_count);

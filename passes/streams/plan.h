@@ -78,6 +78,7 @@ typedef struct {
   ir_context *ir;
   stream_graph *graph;
   const stream_oracle *oracle;
+  bool favours_recomputing;
   stage_plan *stages;
   LIST(phase) phases; /* none if nothing outlives the calls */
   LIST(memory_access) accesses;
@@ -86,8 +87,10 @@ typedef struct {
 } chain_plan;
 
 /* Returns false, with the plan's `obstacle` set, if the graph cannot be one nest. Adds to the
-   graph's requirements what must not overlap. */
-bool plan_chain(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle);
+   graph's requirements what must not overlap. If it `favours_recomputing`, the rings move from
+   behind the cheapest stages to before them. */
+bool plan_chain(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle,
+                bool favours_recomputing);
 
 /* Whether the assigned cells of the port make up its whole element. */
 bool stage_fills_element(const stage *s, int port);

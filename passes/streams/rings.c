@@ -5,10 +5,10 @@
 
 enum {
   /* Long enough rows keep the hardware's prefetching going, and borders few. */
-  WIDEST_TILE = 1024,
+  WIDEST_TILE = 8192,
+  WIDEST_TILE_OF_ONE_ROW = 1024,
   NARROWEST_TILE = 128,
   MIDDLE_TILE = 16,
-  GOOD_BYTES = 192 << 10,
   MOST_BYTES = 1 << 20,
   ROW_MULTIPLE = 16, /* in items */
   RING_ALIGNMENT = 64
@@ -29,6 +29,12 @@ static int first_cut(const chain_writer *w) {
   return w->main->rank > 1;
 }
 
+/* Along a row it is rounded up, so that a phase's vectors start where cache lines do. */
+int64_t border_of(const chain_writer *w, const offset_box *range, int d) {
+  int64_t multiple = d == w->main->rank - 1 ? ROW_MULTIPLE : 1;
+  return (range->hi[d] - range->lo[d] + multiple - 1) / multiple * multiple;
+}
+
 ir_expr *ring_address(const chain_writer *w, const ring *r, const position *where) {
   ir_context *ir = w->ir;
   ir_expr *address = r->address;
@@ -37,7 +43,8 @@ ir_expr *ring_address(const chain_writer *w, const ring *r, const position *wher
         ir, address,
         ir_mul(ir, ir_binary(ir, IR_REM, where->at[0], ir_number(ir, r->rows)), r->stride[0]));
   for (int d = first_cut(w); d < w->main->rank; d++) {
-    ir_expr *first = ir_offset(ir, w->origin.at[d], range_of(w, r->stage)->lo[d]);
+    const offset_box *range = range_of(w, r->stage);
+    ir_expr *first = ir_offset(ir, w->origin.at[d], range->hi[d] - border_of(w, range, d));
     address = ir_add(ir, address, ir_mul(ir, ir_sub(ir, where->at[d], first), r->stride[d]));
   }
   return address;
@@ -46,6 +53,11 @@ ir_expr *ring_address(const chain_writer *w, const ring *r, const position *wher
 static ir_expr *rounded_up(ir_context *ir, ir_expr *amount, int64_t power_of_two) {
   return ir_binary(ir, IR_AND, ir_offset(ir, amount, power_of_two - 1),
                    ir_number(ir, -power_of_two));
+}
+
+/* An odd multiple, so that rows do not compete for the same places in the cache. */
+static ir_expr *padded_row(ir_context *ir, ir_expr *width) {
+  return ir_binary(ir, IR_OR, rounded_up(ir, width, ROW_MULTIPLE), ir_number(ir, ROW_MULTIPLE));
 }
 
 /* Sets the strides, and the addresses from `memory` on. Returns the bytes that they take. */
@@ -58,9 +70,9 @@ static ir_expr *lay_out(chain_writer *w, ir_expr *memory) {
     ir_expr *size = ir_number(ir, ir_type_bytes(r->cell->type));
     for (int d = last; d >= first_cut(w); d--) {
       ir_expr *width = w->tile[d] ? ir_number(ir, w->tile[d]) : w->main->shape[d];
-      width = ir_offset(ir, width, range->hi[d] - range->lo[d]);
+      width = ir_offset(ir, width, border_of(w, range, d));
       r->stride[d] = size;
-      size = ir_mul(ir, size, d == last ? rounded_up(ir, width, ROW_MULTIPLE) : width);
+      size = ir_mul(ir, size, d == last ? padded_row(ir, width) : width);
     }
     if (first_cut(w)) {
       r->stride[0] = size;
@@ -103,9 +115,9 @@ static bool choose_tiles(chain_writer *w, ir_expr *memory) {
   int last = w->main->rank - 1;
   for (int d = first_cut(w); d < last; d++)
     w->tile[d] = MIDDLE_TILE;
-  for (w->tile[last] = WIDEST_TILE; w->tile[last] > NARROWEST_TILE; w->tile[last] /= 2)
-    if (lay_out(w, memory)->integer <= GOOD_BYTES)
-      break;
+  w->tile[last] = last > 0 ? WIDEST_TILE : WIDEST_TILE_OF_ONE_ROW;
+  while (w->tile[last] > NARROWEST_TILE && lay_out(w, memory)->integer > w->cache_bytes / 2)
+    w->tile[last] /= 2;
   if (lay_out(w, memory)->integer > MOST_BYTES)
     return false;
   /* A tile must not cut a run of a reduction, nor change the order of the runs. */

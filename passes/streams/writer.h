@@ -69,8 +69,9 @@ typedef struct {
 typedef struct {
   ir_context *ir;
   const chain_plan *plan;
-  const stage *main; /* gives the main phase its domain */
-  ir_function *nest; /* null if nothing outlives the calls */
+  int64_t cache_bytes; /* that the rings should stay within */
+  const stage *main;   /* gives the main phase its domain */
+  ir_function *nest;   /* null if nothing outlives the calls */
   LIST(new_store) stores;
   LIST(ring) rings;
   LIST(total) totals;
@@ -85,6 +86,7 @@ typedef struct {
   ir_builder at;
   int phase;
   LIST(instance) instances; /* in the loop body that is being written */
+  table loaded;             /* its loads, each to the variable that holds it */
   const char *obstacle;
 } chain_writer;
 
@@ -104,6 +106,10 @@ void store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int 
 
 /* Chooses the tiles and lays out the rings. Returns false if they would be too large. */
 bool plan_rings(chain_writer *w);
+
+/* How much wider than a tile the ring of a phase is, in dimension `d`. */
+int64_t border_of(const chain_writer *w, const offset_box *range, int d);
+
 const ring *find_ring(const chain_writer *w, const stage *s, const body_cell *cell);
 ir_expr *ring_address(const chain_writer *w, const ring *r, const position *where);
 

@@ -151,17 +151,19 @@ static chain_splice *emit_chain(const translation *t, unsigned first, const fuse
   return s;
 }
 
-static void fuse_run(translation *t, const call_run *run, chain_settings *settings,
+static void fuse_run(translation *t, const call_run *run, chain_settings settings,
                      vec<chain_splice *> *splices) {
   t->run = run;
   t->steps = translate_run(t, run);
-  settings->end_of_run = run->end;
+  int phases_made = 0;
+  settings.phases_made = &phases_made;
+  settings.end_of_run = run->end;
   for (unsigned first = 0; first < run->calls.length();) {
     location_t where = gimple_location(run->calls[first]);
     if (!outcome_within_limit(where))
       return;
     fused_chain chain =
-        chain_fuse(t->ir, t->steps + first, (int)(run->calls.length() - first), settings);
+        chain_fuse(t->ir, t->steps + first, (int)(run->calls.length() - first), &settings);
     if (chain.outcome.verdict == REGION_REBUILT) {
       dump_stage("streams", function_name(cfun), chain.listing);
       splices->safe_push(emit_chain(t, first, &chain));
@@ -183,10 +185,11 @@ static void fuse_function(function *fn) {
   ir_machine machine = emit_machine(fn->decl);
   pipeline_settings pipeline = arguments_pipeline_settings(&machine);
   table rank_hints = table_create(ir_arena(t.ir));
-  chain_settings settings = {&pipeline, {&t, is_read_later, may_alias}, &rank_hints, nullptr};
+  chain_settings settings = {
+      &pipeline, {&t, is_read_later, may_alias}, &rank_hints, nullptr, nullptr};
   auto_vec<chain_splice *> splices;
   for (const call_run *run : runs)
-    fuse_run(&t, run, &settings, &splices);
+    fuse_run(&t, run, settings, &splices);
   splice_chains(splices);
 
   for (chain_splice *s : splices)

@@ -87,10 +87,10 @@ tree fold_identity(stream_fold fold, tree item_type);
 /* `total op value`. Both are used several times. */
 tree fold_expression(stream_fold fold, tree total, tree value);
 
-/* The address of an `sclk_fold` for elements of ITEMS items. FUNCTION is for STREAM_FOLD_FUNCTION.
+/* The address of an `sclk_fold` for elements of ITEMS items. COMBINER is for STREAM_FOLD_FUNCTION.
  */
 tree fold_function(location_t where, tree item_type, int64_t items, stream_fold fold,
-                   tree function);
+                   tree combiner);
 
 /* ---- description.cc */
 

@@ -27,13 +27,13 @@ bool is_kernel(const_tree function);
 /* If set, it sees each call of a kernel first, and returns null to leave it a call on streams. */
 extern front_call_handler kernel_call_interceptor;
 
-/* Why KERNEL cannot be applied to a single token, or null. */
-const char *kernel_token_obstacle(tree kernel);
+/* Why the kernel DECL cannot be applied to a single token, or null. */
+const char *kernel_token_obstacle(tree decl);
 
-/* The function that runs KERNEL on one element. It takes plain parameters by value and the others
-   by pointer, and then a pointer to the position, which is null for a token. Outputs must not
-   overlap inputs, and one that the body may leave unassigned must hold a value. */
-tree kernel_element_function(location_t where, tree kernel);
+/* The function that runs the kernel DECL on one element. It takes plain parameters by value and the
+   others by pointer, and then a pointer to the position, which is null for a token. Outputs must
+   not overlap inputs, and one that the body may leave unassigned must hold a value. */
+tree kernel_element_function(location_t where, tree decl);
 
 /* Checks that ARGUMENT, which messages call WHAT, is a stream of ELEMENT_TYPE. Returns an
    expression of type `sclk_array *` that describes its defined part, or error_mark_node. */

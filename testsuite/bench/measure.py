@@ -59,7 +59,8 @@ class Benchmark:
 
     def directives(self, key: str) -> list[list[str]]:
         found = re.findall(rf"/\* {key}: (.*?)\*/", self.source.read_text(), re.DOTALL)
-        return [shlex.split(text) for text in found]
+        folder = shlex.quote(str(self.source.parent))
+        return [shlex.split(text.replace("{folder}", folder)) for text in found]
 
     def has(self, word: str) -> bool:
         return any(word in words for words in self.directives("bench"))

@@ -1,0 +1,34 @@
+/* Shapes and ranges that are wrong whatever happens at run time. */
+#include <streamclk.h>
+
+// clang-format off
+sclk_kernel void add(sclk_stream float x, sclk_stream float y, sclk_out float r) { r = x + y; }
+sclk_kernel void sum(sclk_stream float x, sclk_reduce float r) { r += x; }
+sclk_kernel void first(sclk_stream float v[3], sclk_out float r) { r = v[0]; }
+sclk_kernel void above(sclk_stream float x, sclk_out float r) { r = sclk_at(x, -1, 0); }
+sclk_kernel void column(sclk_out size_t r) { r = sclk_index(1); }
+
+void shapes(int n, float sized[n][5], float *p) {
+  float a[4], b[5], m[4][4], thirds[3][1];
+  size_t places[3];
+  sclk_stream float t[], pairs[][2];
+  add(a, b, t);                             /* { dg-error {'a' is \[4\], 'b' is \[5\]} } */
+  add(a, a, m);                             /* { dg-error "shapes differ in the call of 'add'" } */
+  add(m, sized, t);                         /* { dg-error {'sized' is \[\*\]\[5\]} } */
+  add(a, sclk_slice(b, 0, 5, 2), t);        /* { dg-error {'b' is \[3\]} } */
+  add(a, sclk_slice(b, 2, 6, 1), t);        /* { dg-error "a slice lies outside 'b'" } */
+  add(a, sclk_slice(b, 0, 4, 0), t);        /* { dg-error "is not positive" } */
+  add(t, sclk_view(p, -1), t);              /* { dg-error "negative extent" } */
+  first(m, a);                              /* { dg-error "do not have the extent 3" } */
+  first(pairs, a);                          /* { dg-error "another shape than the parameter" } */
+  sum(m, thirds);                           /* { dg-error "does not divide" } */
+  above(a, t);                              /* { dg-error "uses 2 dimensions, but 'a' has 1" } */
+  column(places);                           /* { dg-error "uses 2 dimensions" } */
+  sclk_copy(a, b);                          /* { dg-error "shapes differ in the call of 'sclk_copy'" } */
+  sclk_domain(t, a, 1, 1, 5);               /* { dg-error "the range lies outside the source" } */
+  sclk_group(pairs, a, SCLK_HALO, 1, 3);    /* { dg-error "another shape than the windows" } */
+  sclk_replicate(b, a, 1, 2);               /* { dg-error {'the result' is \[8\]} } */
+  sclk_take_skip(t, a, 1, 0, 1);            /* { dg-error "at least one element" } */
+  sclk_interleave(t, a, b);                 /* { dg-error "shapes differ" } */
+  sclk_scatter(m, places, a, SCLK_ADD);     /* { dg-error "shapes differ" } */
+}
