@@ -34,9 +34,13 @@ typedef struct {
   const ir_isa *isa;
   ir_function *function;
   int lanes;
+  bool has_copies; /* false if the loops were too large to be unrolled as planned */
 } target_copy;
 
 typedef LIST(target_copy) target_list;
+
+/* Whether GCC will be quick enough with the least that `targets_build` can make of the loops. */
+bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_machine *machine);
 
 /* A vectorised copy for each vector unit that gains by having one, widest first. */
 target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine);

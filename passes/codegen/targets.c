@@ -3,6 +3,15 @@
 #include "passes/ir/walk.h"
 #include "passes/vector/vector.h"
 
+/* GCC's own time on the new code is most of a region's cost. An operation weighs 1, and takes it
+   a little under a millisecond. Past the budget, loops first lose their copies, and then the
+   region loses all but one of the added vector units. */
+enum {
+  LOOP_WEIGHT = 6,
+  VECTOR_LOOP_WEIGHT = 40,
+  WEIGHT_BUDGET = 4000
+};
+
 static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_isa *isa) {
   const ir_function *planned = loops->function;
   ir_function *copy = ir_new_function(ir, arena_format(ir_arena(ir), "%s_loops", planned->name),
@@ -25,16 +34,61 @@ static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_
   return copy;
 }
 
+/* Of a block that is written out `repeats` times; its copies share its loops. */
+static int64_t weight_of(ir_context *ir, const ir_block *block, int64_t repeats) {
+  table seen = table_create(ir_arena(ir));
+  ir_expr_list parts = {0};
+  int64_t weight = 0;
+  list_each (each, *block) {
+    const ir_stmt *statement = *each;
+    ir_collect(statement->value, &seen, &parts);
+    int copies = statement->plan.copies > 1 ? statement->plan.copies : 1;
+    weight += weight_of(ir, &statement->body, repeats * copies) +
+              weight_of(ir, &statement->otherwise, repeats);
+    weight += statement->plan.vector      ? VECTOR_LOOP_WEIGHT
+              : statement->kind == IR_FOR ? LOOP_WEIGHT
+                                          : statement->kind == IR_STORE;
+  }
+  list_each (part, parts)
+    if ((*part)->operand_count > 0 && (*part)->type.kind != IR_POINTER &&
+        !ir_same_type((*part)->type, ir_index()))
+      weight += repeats;
+  return weight;
+}
+
+static void drop_copies(ir_context *ir, ir_function *function) {
+  ir_block all = ir_all_stmts(ir, &function->body);
+  list_each (statement, all)
+    (*statement)->plan.copies = (*statement)->plan.vector ? 1 : 0;
+}
+
+bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
+  return weight_of(ir, &loops->function->body, 1) * (machine->isa_count > 1 ? 2 : 1) <=
+         WEIGHT_BUDGET;
+}
+
 target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
+  ir_function *fitted[MACHINE_MAX_ISAS] = {0};
+  int64_t weight = 0;
+  for (int i = 0; i < machine->isa_count; i++) {
+    fitted[i] = fit_to(ir, loops, machine->isas[i]);
+    weight += weight_of(ir, &fitted[i]->body, 1);
+  }
+  bool all_units = weight_of(ir, &loops->function->body, 1) * machine->isa_count <= WEIGHT_BUDGET;
   target_list targets = {0};
   for (int i = 0; i < machine->isa_count; i++) {
     const ir_isa *isa = machine->isas[i];
+    /* The narrowest added unit is the one that most CPUs have. */
+    if (!all_units && i + 2 < machine->isa_count)
+      continue;
+    if (weight > WEIGHT_BUDGET)
+      drop_copies(ir, fitted[i]);
     bool own = i + 1 == machine->isa_count;
-    ir_function *function = fit_to(ir, loops, isa);
-    function->isa = own ? NULL : isa;
-    int lanes = vectorise_function(ir, function, machine, isa).lanes;
+    fitted[i]->isa = own ? NULL : isa;
+    int lanes = vectorise_function(ir, fitted[i], machine, isa).lanes;
     if (own || lanes > 1)
-      list_push(ir_arena(ir), targets, (target_copy){isa, function, lanes});
+      list_push(ir_arena(ir), targets,
+                (target_copy){isa, fitted[i], lanes, weight <= WEIGHT_BUDGET});
   }
   return targets;
 }

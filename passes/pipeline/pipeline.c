@@ -37,7 +37,10 @@ static bool try_schedule(loop_model *model, const dependence_list *dependences,
       !storage_assign(model, result->plan, &result->storage) || model_failed(model))
     return false;
   result->loops = codegen_loops(model, result->plan, &result->storage);
-  return !model_failed(model);
+  const pipeline_job *job = model->job;
+  return !model_failed(model) &&
+         (job->input->generated ||
+          targets_fit_budget(job->ir, &result->loops, &job->settings->machine));
 }
 
 static bool schedule(loop_model *model, const dependence_list *dependences,
@@ -45,7 +48,8 @@ static bool schedule(loop_model *model, const dependence_list *dependences,
   for (schedule_effort effort = 0; effort < EFFORT_COUNT; effort++)
     if (try_schedule(model, dependences, effort, result))
       return true;
-  return job_refuse(model->job, 0, "scheduling it takes more than the compile-time budget",
+  return job_refuse(model->job, 0,
+                    "scheduling and compiling it takes more than the compile-time budget",
                     "mark smaller parts of it");
 }
 
@@ -53,9 +57,18 @@ static region_outcome no_gain(const char *cause) {
   return (region_outcome){.verdict = REGION_NO_GAIN, .refusal.cause = cause};
 }
 
+static void forget_copies(const loop_model *model, plan_node *plan) {
+  node_list nodes = plan_nodes(model, plan);
+  list_each (node, nodes)
+    if ((*node)->kind == PLAN_LOOP)
+      (*node)->amount = (plan_amount){AMOUNT_FIXED, 1};
+}
+
 static void describe(const loop_model *model, plan_node *plan, const target_list *targets,
                      region_outcome *outcome) {
   const ir_isa *widest = targets->items[0].isa;
+  if (!targets->items[0].has_copies)
+    forget_copies(model, plan);
   text summary = text_create(model->memory);
   plan_summarise(&summary, model, plan, widest);
   targets_describe(&summary, targets);

@@ -153,7 +153,7 @@ static bool stores_apart(const plan_scope *scope, const block_form *form) {
 }
 
 typedef struct {
-  const plan_node *rows;
+  const schedule_row *rows;
   const plan_node *along;
   const plan_node *across;
 } block_tiles;
@@ -165,6 +165,16 @@ static plan_amount fixed(int64_t value) {
 static bool regroups_floats(const plan_scope *scope) {
   list_each (d, scope->dependences)
     if ((*d)->kind == DEPENDENCE_REDUCTION && (*d)->update->type.kind == IR_FLOAT)
+      return true;
+  return false;
+}
+
+/* Whether dimension d is cut into tiles of this size already. */
+static bool is_in_tile(const plan_scope *scope, const model_statement *statement, int d,
+                       int64_t size) {
+  for (const plan_node *node = scope->parent; node; node = node->parent)
+    if (node->kind == PLAN_TILE && row_entry_of(node->row, statement)->counter == d &&
+        node->amount.value == size)
       return true;
   return false;
 }
@@ -182,8 +192,9 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
     tiles.across = scope->parent;
   } else {
     int64_t rows = plain ? MANY_ROW_BYTES / bytes : FEW_ROWS;
-    *scope = scope_enter_tile(scope, row_for(band, statement, form->rows), fixed(rows));
-    tiles.rows = scope->parent;
+    tiles.rows = row_for(band, statement, form->rows);
+    if (!is_in_tile(scope, statement, form->rows, rows))
+      *scope = scope_enter_tile(scope, tiles.rows, fixed(rows));
   }
   *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(fold));
   tiles.along = scope->parent;
@@ -209,7 +220,7 @@ static void plan_full_tile(const loop_model *model, plan_node *parent, const blo
     list_each (load, form->statement->accesses)
       if (parent->packed.count < most && can_pack(form, *load))
         list_push(model->memory, parent->packed, *load);
-    parent = plan_add_loop(model, parent, alone, tiles->rows->row);
+    parent = plan_add_loop(model, parent, alone, tiles->rows);
     parent->amount.kind = AMOUNT_BLOCK_ROWS;
   }
   parent = plan_add_loop(model, parent, alone, tiles->across->row);
