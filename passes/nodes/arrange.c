@@ -151,7 +151,7 @@ stage_list stages_arrange(arena *memory, const stage_list *stages) {
     list_each (s, members)
       list_push(memory, sweep, *s);
     if (i == stages->count || sorted[i].keys[1] != sorted[i - 1].keys[1]) {
-      if (needs_rounds(&sweep, loop_start))
+      if (sweep.count > loop_start && needs_rounds(&sweep, loop_start))
         list_last(sweep)->cycle_start = sweep.items[loop_start];
       loop_start = sweep.count;
     }

@@ -179,15 +179,15 @@ static ir_expr *apply(writer *w, const firing *f, int index, ir_type type) {
 
 void writer_fire(writer *w, const firing *f) {
   const application *last = &f->s->applications.items[0];
-  const queue *first = f->s->queues.count > 0 ? f->s->queues.items[0] : NULL;
   ir_expr *value = NULL;
   if (last->function) {
-    value = apply(w, f, 0, first ? first->type.scalar : ir_void());
+    bool returns = last->function->returns_result;
+    value = apply(w, f, 0, returns ? f->s->queues.items[0]->type.scalar : ir_void());
   } else {
     const token_source *source = &last->operands.items[0];
-    ir_expr *to = writer_token_at(w, w->written.items[0].pointer, source->type.bytes, 0);
-    writer_move(f->at, first ? next_token_of(w, first) : to, operand_of(w, f, source, false),
-                source->type);
+    const queue *q = f->s->filled ? f->s->filled : f->s->queues.items[0];
+    ir_expr *to = writer_token_at(w, writer_find_queue(w, q)->pointer, source->type.bytes, 0);
+    writer_move(f->at, to, operand_of(w, f, source, false), source->type);
   }
   list_each (q, f->s->queues) {
     const written_queue *out = writer_find_queue(w, *q);

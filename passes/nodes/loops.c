@@ -53,7 +53,8 @@ static firing *open_firings(batch *b, const stage *whole, int count, const ir_bu
         firings[i].pointers[r] = open_stream(b, slot, s->readers.items[r].hop, "in");
   }
   if (whole->filled)
-    list_push(memory, b->w.written, (written_queue){.pointer = open_stream(b, slot, 0, "out")});
+    list_push(memory, b->w.written,
+              (written_queue){whole->filled, open_stream(b, slot, 0, "out"), {0}, -1});
   for (const firing *f = firings; f < firings + count; f++) {
     list_each (q, f->s->queues) {
       ir_expr *pointer = open_stream(b, slot++, (*q)->type.bytes, "out");

@@ -18,7 +18,7 @@ const char *clocking_spell_cycle(const network *net, const int_list *cycle, ir_l
   *location = network_definition(net, cycle->items[first])->location;
   text out = text_create(net->memory);
   for (int i = 0, shown = 0; i <= cycle->count; i++) {
-    int at = cycle->items[(first + i) % cycle->count];
+    int at = cycle->items[first + i - (first + i < cycle->count ? 0 : cycle->count)];
     const operation *op = network_definition(net, at);
     const char *name = net->wires.items[at].name;
     if (!name && (op->kind == OP_PASS || (op->kind == OP_APPLY && op->function->is_arithmetic)))

@@ -17,6 +17,7 @@ extern "C" {
 
 /* Each rebuilt loop has a copy for every vector unit, so a huge node gets only so many. */
 static const int most_rebuilt_per_node = 32;
+static const int most_fully_optimised = 200;
 
 static bool expand_token_function(const ir_builder *at, void *host, ir_expr *const *arguments,
                                   ir_expr **result, region_refusal *refusal) {
@@ -52,12 +53,27 @@ static ir_function *try_pipeline(ir_context *ir, const declared_node *node, cons
   return fast;
 }
 
+/* Leaves out the passes that cost most and do least for a short plain loop. */
+static void optimise_lightly(tree decl) {
+  gcc_options options = global_options;
+  gcc_options given = global_options_set;
+  cl_optimization_restore(&options, &given, opts_for_fn(decl));
+  options.x_flag_tree_vrp = options.x_flag_tree_pre = options.x_flag_tree_dom = 0;
+  options.x_flag_tree_pta = options.x_flag_tree_loop_optimize = options.x_flag_thread_jumps = 0;
+  options.x_flag_gcse = options.x_flag_expensive_optimizations = options.x_flag_tree_ccp = 0;
+  options.x_flag_schedule_insns_after_reload = options.x_flag_rerun_cse_after_loop = 0;
+  options.x_flag_tree_reassoc = options.x_flag_tree_dse = options.x_flag_dse = 0;
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
+}
+
 static tree build_stage(const declared_node *node, const stage *s, int *tried) {
   ir_context *ir = emit_new_context();
   ir_function *loop = try_pipeline(ir, node, s, tried);
   tree decl =
       emit_function(ir, loop ? loop : loops_build_plain(ir, node->compiled->net, s), node->decl);
   ir_context_destroy(ir);
+  if (!loop && node->compiled->layout.functions.count > most_fully_optimised)
+    optimise_lightly(decl);
   return build_fold_addr_expr(decl);
 }
 

@@ -48,7 +48,7 @@ static bool measure(whole_call *call) {
     return out_of_memory(call);
   for (int64_t i = 0; i < count; i++) {
     stream *s = &call->streams[i];
-    if (!is_output(call, i))
+    if (!s->array || !is_output(call, i))
       continue;
     if (s->array->connector && tokens[i] >= PLAN_ENDLESS / call->run.parameters[i].bytes) {
       sclk_fault_(call->site, SCLK_ERROR_OVERFLOW,

@@ -69,8 +69,10 @@ typedef struct sclk_array {
 
 /* Each of these builds or changes a description. Extents and the like are passed as ptrdiff_t. A
    fault is kept in the description, for the call that uses it to report. */
-void sclk_array_dense_(sclk_array *a, const void *data, size_t item_size, int rank, ...)
-    __attribute__((__access__(__none__, 2)));
+#if __has_attribute(__access__)
+__attribute__((__access__(__none__, 2))) /* DATA may be an output that holds nothing yet. */
+#endif
+void sclk_array_dense_(sclk_array *a, const void *data, size_t item_size, int rank, ...);
 void sclk_array_connector_(sclk_array *a, void *connector, size_t item_size, int item_rank, ...);
 void sclk_array_stride_(sclk_array *a, int dimension, ptrdiff_t items);
 void sclk_array_slice_(sclk_array *a, int dimension, ptrdiff_t lo, ptrdiff_t hi, ptrdiff_t step);
