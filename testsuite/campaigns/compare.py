@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import subprocess
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 from typing import Sequence
 
@@ -32,7 +33,7 @@ class Result:
     """One line of a campaign's journal."""
 
     name: str
-    verdict: str  # passed, skipped (it fails or varies without the plugin too) or failed
+    verdict: str  # passed, skipped (it fails without the plugin too) or failed
     counts: dict[str, int] = field(default_factory=dict)
     detail: str = ""
 
@@ -71,29 +72,36 @@ def traced_regions(output: str) -> list[tuple[int, int, int]]:
     return [(int(a), int(b), int(c)) for a, b, c in TRACE_LINE.findall(output)]
 
 
+class Proof(Enum):
+    """What shows that a program is right."""
+
+    COMPILES = 1
+    SUCCEEDS = 2  # it checks its own results
+    PRINTS_THE_SAME = 3
+
+
 def compare_under_auto(
-    tools: Tools, folder: Path, name: str, options: list[str], runs: bool, seconds: int
+    tools: Tools, folder: Path, name: str, options: list[str], proof: Proof, seconds: int
 ) -> Result:
-    """Checks the program that OPTIONS build. It has SECONDS to run without the plugin."""
-    options = [*options, "-w"] + ([] if runs else ["-S"])
+    """Checks the program that OPTIONS build. It has SECONDS to run."""
+    options = [*options, "-w"] + (["-S"] if proof == Proof.COMPILES else [])
     auto = tools.plugin_options("auto", "auto-heap") + ["-fopt-info-loop-optimized"]
-    rebuilt = build(tools, folder, [*auto, *options, "-o", "rebuilt"])
-    counts = {"regions rebuilt": rebuilt.stderr.count("streamclk: rebuilt")}
-    if rebuilt.returncode == 0 and not runs:
+    step, actual = "the compiler", build(tools, folder, [*auto, *options, "-o", "rebuilt"])
+    counts = {"regions rebuilt": actual.stderr.count("streamclk: rebuilt")}
+    if actual.returncode == 0 and proof != Proof.COMPILES:
+        step, actual = "the program", run(tools, folder, "./rebuilt", seconds=3 * seconds)
+        counts["regions that ran rebuilt"] = sum(n > 0 for _, n, _ in traced_regions(actual.stderr))
+    if actual.returncode == 0 and proof != Proof.PRINTS_THE_SAME:
         return Result(name, "passed", counts)
+
     plain = [option for option in options if not option.startswith("-fplugin")]
-    if build(tools, folder, [*plain, "-o", "plain"]).returncode != 0:
-        return Result(name, "skipped")
-    if rebuilt.returncode != 0:
-        return Result(name, "failed", detail=complaint("the compiler", rebuilt))
-    expected = run(tools, folder, "./plain", seconds=seconds)
+    expected = build(tools, folder, [*plain, "-o", "plain"])
+    if expected.returncode == 0 and step == "the program":
+        expected = run(tools, folder, "./plain", seconds=seconds)
     if expected.returncode != 0:
         return Result(name, "skipped")
-    actual = run(tools, folder, "./rebuilt", seconds=5 * seconds)
     if actual.returncode != 0:
-        return Result(name, "failed", detail=complaint("the program", actual))
+        return Result(name, "failed", detail=complaint(step, actual))
     if actual.stdout != expected.stdout:
-        varies = run(tools, folder, "./plain", seconds=seconds).stdout != expected.stdout
-        return Result(name, "skipped" if varies else "failed", detail="the output differs")
-    counts["regions that ran rebuilt"] = sum(n > 0 for _, n, _ in traced_regions(actual.stderr))
+        return Result(name, "failed", detail="the output differs")
     return Result(name, "passed", counts)

@@ -260,7 +260,8 @@ class Writer:
     def time_loop(self) -> list[str]:
         """A stencil on two buffers, which are swapped by pointer or picked by parity."""
         old, new = Array(self.flat_array(), 2, "flat"), Array(self.flat_array(), 2, "flat")
-        self.max_size = min(self.max_size, 45)
+        self.max_size = 70
+        self.e.arrays = [array for array in self.e.arrays if array.rank < 3]
 
         def sweep(source: Array, target: Array) -> list[str]:
             def point() -> list[str]:
@@ -283,6 +284,39 @@ class Writer:
             lines = sweep(old, new) + sweep(new, old)
         return braced("for (int t = 0; t < k; t++)", lines)
 
+    def contraction(self) -> list[str]:
+        """Three loops round a product, large enough for packing and register blocks."""
+        self.max_size = 140
+        self.e.arrays = [Array(n, 2, self.random.choice(LAYOUTS[2][:7])) for n in "abc"]
+
+        def product() -> list[str]:
+            i, j, k = self.random.sample([counter.name for counter in self.e.counters], 3)
+            pairs = [self.random.sample(pair, 2) for pair in ([i, k], [k, j], [i, j])]
+            sources = self.random.choice([(0, 1, 2)] * 4 + [(0, 0, 2), (2, 1, 2), (2, 2, 2)])
+            a, b, c = (self.e.arrays[s].item(pair, "x") for s, pair in zip(sources, pairs))
+            term = f"{a} * {b}" if self.e.element.family != "narrow" else f"({a} & {b})"
+            forms = [f"{c} + {term}"] * 3 + [f"{c} - {term} * {self.e.constant()}"]
+            if self.e.element.family != "complex":
+                forms.append(f"MIN({c}, {a} + {b})")
+            return [f"{c} = {self.e.fitted(self.random.choice(forms))};"]
+
+        return self.loop(lambda: self.loop(lambda: self.loop(product)))
+
+    def recurrence(self) -> list[str]:
+        """Each cell from its neighbours, in place, once or in several sweeps."""
+        self.max_size = 70
+        self.e.arrays = [Array(n, 2, self.random.choice(LAYOUTS[2][:6])) for n in "ab"]
+
+        def cell() -> list[str]:
+            i, j = (counter.name for counter in self.e.counters)
+            grid, pick = self.e.arrays[0], self.random.choice
+            near = [[f"{i} + {pick('0112')}", f"{j} + {pick('0112')}"] for _ in range(pick([2, 3]))]
+            total = " + ".join([grid.item(at, "x") for at in near] + [self.e.leaf()])
+            return [f"{grid.item([f'{i} + 1', f'{j} + 1'], 'x')} = ({total}) / 4;"]
+
+        sweep = self.loop(lambda: self.loop(cell))
+        return braced("for (int t = 0; t < k; t++)", sweep) if self.e.chance(0.5) else sweep
+
     def choose_clauses(self) -> None:
         pick = self.random.choice
         if self.e.chance(0.4):
@@ -292,8 +326,12 @@ class Writer:
             self.clauses.append(pick(["fuse(max)", "fuse(min)", "vectorize(off)", "heap(off)"]))
 
     def function(self, name: str) -> list[str]:
-        region = self.time_loop() if self.e.chance(0.08) else self.nest()
-        region = braced("", region + self.extra(self.nest, 0.4) + self.extra(self.nest, 0.2))
+        classics = [self.time_loop, self.contraction, self.recurrence]
+        if self.e.chance(0.25):
+            region = self.random.choice(classics)()
+        else:
+            region = self.nest()
+            region = braced("", region + self.extra(self.nest, 0.4) + self.extra(self.nest, 0.2))
         self.choose_clauses()
         lines = [
             "int n = sizes->n, m = sizes->m, k = sizes->k, extent = sizes->extent;",

@@ -11,6 +11,7 @@ from random import Random
 
 from compare import (
     RUN_SECONDS,
+    Proof,
     Result,
     Tools,
     build,
@@ -142,7 +143,7 @@ def check_csmith(tools: Tools, folder: Path, headers: Path, seed: int) -> Result
         return Result(name, "skipped")
     options = [f"{name}.c", f"-I{headers}", "-O2" if seed % 3 == 0 else "-O1"]
     options += vector_options(tools, Random(seed))
-    return compare_under_auto(tools, folder, name, options, runs=True, seconds=1)
+    return compare_under_auto(tools, folder, name, options, Proof.PRINTS_THE_SAME, seconds=1)
 
 
 # ---- GCC's tests
@@ -164,4 +165,5 @@ def check_gcc_test(tools: Tools, folder: Path, testsuite: Path, name: str) -> Re
     options = [str(source), f"-I{testsuite / 'gcc.dg/vect'}", "-O2"]
     options += [option for option in own if not option.startswith(("-fdump", "-fopt-info"))]
     runs = bool(re.search(r"\bmain\s*\(", text)) and not re.search(r"dg-do\s+(compile|assem)", text)
-    return compare_under_auto(tools, folder, name, options, runs, RUN_SECONDS)
+    proof = Proof.SUCCEEDS if runs else Proof.COMPILES
+    return compare_under_auto(tools, folder, name, options, proof, RUN_SECONDS)
