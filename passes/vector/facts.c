@@ -76,6 +76,15 @@ static bool reads_changing_memory(const block_facts *facts, const ir_expr *e) {
   return false;
 }
 
+bool reads_what_it_stores(ir_context *ir, const ir_block *block) {
+  block_facts facts = facts_of_block(ir, block);
+  ir_expr_list parts = ir_block_parts(ir, block);
+  list_each (part, parts)
+    if (reads_changing_memory(&facts, *part))
+      return true;
+  return false;
+}
+
 bool facts_is_invariant(block_facts *facts, ir_expr *e) {
   if (e->op == IR_VARIABLE)
     return !table_get(&facts->changed, e->var);

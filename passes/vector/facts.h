@@ -24,6 +24,9 @@ bool facts_is_private(const block_facts *facts, const ir_var *var);
 /* Whether `e` has one value throughout the block. */
 bool facts_is_invariant(block_facts *facts, ir_expr *e);
 
+/* Whether anything that the block reads may be stored in it. */
+bool reads_what_it_stores(ir_context *ir, const ir_block *block);
+
 bool may_alias(ir_access a, ir_access b);
 
 /* Whether `e` itself, apart from its operands, could fault or have an effect. */

@@ -1,186 +1,19 @@
 /* The shape of a vector loop: several vectors at a time, then single ones, then a masked vector or
    scalars for the rest. A loop with edges runs its interior that way, between two runs of a plainer
    loop that does everything that the original does. */
-#include "passes/vector/lockstep.h"
+#include "passes/vector/form.h"
 
 enum {
-  /* Sizes, in instructions, that bound the code of one loop. */
-  MAX_COPIED_SIZE = 1200,
-  MAX_SIZE_FOR_OWN_COPIES = 100,
-  MAX_SIZE_FOR_HALF = 60,
-  SIZE_OF_A_TINY_BODY = 5,
+  /* Sizes, in instructions, up to which a body is worth more versions of itself. */
+  MAX_SMALL_SIZE = 60,
   MAX_SIZE_WITH_TWO_FORMS = 300,
-  /* Where the plan leaves it open, for a body whose sums would wait on themselves. */
-  USUAL_COPIES = 4,
   /* With fewer lanes, what is left over is not worth half a vector. */
   LANES_WORTH_HALVING = 16,
-  /* Shorter loops lose more by aligning their vectors than they gain; with floats to reduce, so do
-     somewhat longer ones. */
-  VECTORS_WORTH_ALIGNING = 16,
-  REDUCED_VECTORS_WORTH_ALIGNING = 64,
+  /* Shorter loops lose more by aligning than they gain; with floats to reduce, so do somewhat
+     longer ones. */
+  LONG_BYTES = 2048,
+  LONG_REDUCED_BYTES = 4096,
 };
-
-/* One version of the body, and how it is best run. */
-typedef struct {
-  ir_block scalar;
-  ir_block predicated;
-  int64_t period;
-  ir_expr *phase;
-  int lane_bits;
-  int lanes; /* of one vector; 0 if it stays scalar */
-  int copies;
-  int64_t cost; /* of as many iterations as a vector has bytes */
-  bool masks_rest;
-  bool masks_freely; /* whether masking is about as fast for whole vectors too */
-  int64_t size;      /* of the code for one vector */
-} body_form;
-
-typedef struct {
-  vectoriser *v;
-  ir_context *ir;
-  const ir_stmt *loop;
-  ir_var *first; /* counts the vectors' first lanes */
-  reduction_set reductions;
-} shaper;
-
-/* The body for that many lanes, which stop at `limit` if that is given. */
-static bool widen_body(shaper *s, const body_form *form, int lanes, ir_expr *limit, lockstep *l,
-                       ir_block *result) {
-  ir_context *ir = s->ir;
-  ir_expr *first = ir_use(ir, s->first);
-  bool periodic = form->period > 1 && lanes % form->period == 0;
-  if (periodic) {
-    ir_expr *shifted = ir_add(ir, first, form->phase);
-    ir_expr *turns = ir_binary(ir, IR_FLOOR_DIV, shifted, ir_number(ir, form->period));
-    first = ir_sub(ir, ir_scale(ir, turns, form->period), form->phase);
-  }
-  ir_expr *lane = ir_sub(ir, ir_use(ir, s->loop->var), first);
-  ir_block body = form->predicated;
-  if (!privatise_storage(s->v, &body, lane, lanes))
-    return false;
-  if (limit)
-    body = predicate_tail(s->v, s->loop->var, &body, ir_lt(ir, lane, ir_sub(ir, limit, first)));
-  *l = (lockstep){.v = s->v,
-                  .ir = ir,
-                  .counter = s->loop->var,
-                  .first = first,
-                  .periodic = periodic,
-                  .lanes = lanes,
-                  .lane_bits = form->lane_bits,
-                  .reductions = &s->reductions};
-  *result = lockstep_body(l, &body);
-  return true;
-}
-
-static int power_of_two_within(int64_t limit) {
-  int power = 1;
-  while (2 * (int64_t)power <= limit)
-    power *= 2;
-  return power;
-}
-
-/* Enough copies to fill a vector of the narrowest type that is stored, since packing two vectors
-   into one costs no more than narrowing one. */
-static int copies_to_fill(const body_form *form) {
-  int copies = 1;
-  list_each (each, form->predicated) {
-    const ir_stmt *store = *each;
-    if (store->kind == IR_STORE && has_vector_form(store->value->type) &&
-        copies < form->lane_bits / store->value->type.bits)
-      copies = form->lane_bits / store->value->type.bits;
-  }
-  return copies < USUAL_COPIES ? copies : USUAL_COPIES;
-}
-
-/* For a plan that leaves it open. */
-static int own_copies(shaper *s, const body_form *form, int64_t size) {
-  if (s->reductions.all.count > 0 || facts_of_block(s->ir, &form->scalar).has_loops)
-    return USUAL_COPIES;
-  /* A unit that masks bytes also narrows a vector by any factor at once. */
-  if (s->v->is_fallback || has_masks(s->v, ir_unsigned(8)))
-    return 1;
-  int copies = copies_to_fill(form);
-  return copies == 1 && size <= SIZE_OF_A_TINY_BODY ? 2 : copies;
-}
-
-static int choose_copies(shaper *s, const body_form *form, int64_t size) {
-  const ir_isa *isa = s->v->isa;
-  bool own_choice = s->loop->plan.copies == 0;
-  int copies = own_choice ? own_copies(s, form, size) : s->loop->plan.copies;
-  while (copies > 1 && copies * size > (own_choice ? MAX_SIZE_FOR_OWN_COPIES : MAX_COPIED_SIZE))
-    copies /= 2;
-  int most = reductions_max_lanes(&s->reductions) / form->lanes;
-  bool holds_all =
-      most * size <= MAX_SIZE_FOR_OWN_COPIES &&
-      reductions_float_bytes(&s->reductions) <= isa->vector_bytes * isa->vector_registers / 2;
-  if (most > 0 && (copies > most || holds_all))
-    copies = most;
-  if (s->reductions.all.count > 0)
-    copies = power_of_two_within(copies);
-  ir_block body = form->predicated;
-  return privatise_storage(s->v, &body, ir_number(s->ir, 0), copies * form->lanes) ? copies : 1;
-}
-
-/* A vector's lanes, or fewer for a loop that is known to be shorter. */
-static int choose_lanes(shaper *s, int lane_bits) {
-  int lanes = s->v->isa->vector_bytes * 8 / lane_bits;
-  int64_t trips;
-  if (!linear_distance(&s->v->linear, s->loop->lower, s->loop->upper, &trips) || trips >= lanes)
-    return lanes;
-  int whole = power_of_two_within(trips);
-  return whole < trips && has_masks(s->v, ir_unsigned(8)) ? 2 * whole : whole;
-}
-
-/* Tries the body out on one vector, whole and masked. Leaves it scalar if that is cheaper. */
-static void try_vectors(shaper *s, body_form *form, int lanes, int64_t scalar_cost) {
-  vectoriser *v = s->v;
-  ir_block unused = {0};
-  reductions_put_start(&s->reductions, &(ir_builder){s->ir, &unused, 0}, lanes);
-  lockstep l;
-  ir_block whole;
-  if (lanes < 2 || !widen_body(s, form, lanes, NULL, &l, &whole))
-    return;
-  int64_t cost = block_cost(v, &whole) + 1;
-  if (cost > lanes * scalar_cost)
-    return;
-  int64_t size = block_size(v, &whole);
-  form->lanes = lanes;
-  form->cost = cost * v->isa->vector_bytes / lanes;
-  form->copies = choose_copies(s, form, size);
-  form->size = size;
-
-  ir_block masked;
-  if (v->isa->masked_lane_bits == 0 || !widen_body(s, form, lanes, s->loop->upper, &l, &masked))
-    return;
-  int64_t masked_cost = block_cost(v, &masked);
-  form->masks_rest = !l.scattered && masked_cost <= lanes / 2 * scalar_cost;
-  form->masks_freely =
-      form->masks_rest && has_masks(v, ir_unsigned(8)) && masked_cost <= cost + cost / 4 + 4;
-}
-
-static body_form form_of(shaper *s, const ir_block *body, int64_t period, ir_expr *phase) {
-  vectoriser *v = s->v;
-  ir_var *counter = s->loop->var;
-  body_form form = {.scalar = *body, .period = period, .phase = phase, .copies = 1};
-  form.cost = (block_cost(v, body) + 1) * v->isa->vector_bytes;
-  ir_block prepared = merge_stores(v, counter, body);
-  prepared = unroll_along_rows(v, counter, &prepared);
-  int64_t scalar_cost = block_cost(v, &prepared) + 1;
-  form.lane_bits = widest_lane_bits(v, counter, &prepared);
-  if (has_narrow_data(v, &prepared)) {
-    ir_block narrow = narrow_arithmetic(v, counter, &prepared);
-    int bits = widest_lane_bits(v, counter, &narrow);
-    if (bits < form.lane_bits) {
-      prepared = narrow;
-      form.lane_bits = bits;
-    }
-  }
-  if (!predicate_body(v, counter, &prepared, &form.predicated))
-    return form;
-  form.predicated = skip_unneeded_work(v, &form.predicated);
-  try_vectors(s, &form, choose_lanes(s, form.lane_bits), scalar_cost);
-  return form;
-}
 
 /* The call that failed is made again, on a number that makes it fail. */
 static void put_errno(const ir_builder *at, root_check root) {
@@ -193,13 +26,34 @@ static void put_errno(const ir_builder *at, root_check root) {
 typedef struct {
   int lanes;
   bool masked;
-  bool once;    /* it is known not to repeat */
-  bool fetches; /* it runs most of the loop, and so should fetch ahead */
+  bool once; /* it is known not to repeat */
+  prefetch_list streams;
 } vector_step;
 
 static bool is_empty(shaper *s, ir_expr *from, ir_expr *to) {
   int64_t trips;
   return linear_distance(&s->v->linear, from, to, &trips) && trips <= 0;
+}
+
+/* A small body also has a loop without prefetches, which would slow it on data in the cache. */
+static void put_vector_loop(shaper *s, const ir_builder *at, const body_form *form,
+                            vector_step step, ir_expr *from, ir_expr *end, ir_block body) {
+  ir_context *ir = s->ir;
+  ir_expr *wanted = ir_truth(ir, false);
+  list_each (stream, step.streams)
+    wanted = ir_or(ir, wanted, stream->wanted);
+  ir_builder fetching = *at;
+  if (ir_is_constant(wanted, 0)) {
+    step.streams.count = 0;
+  } else if (form->size <= MAX_SMALL_SIZE) {
+    ir_stmt *branch = ir_put_if(at, wanted);
+    ir_builder plain = ir_build_otherwise(at, branch);
+    put_loop(&plain, s->first, from, end, step.lanes)->body = body;
+    fetching = ir_build_body(at, branch);
+  }
+  ir_builder inside = ir_build_body(at, put_loop(&fetching, s->first, from, end, step.lanes));
+  put_prefetches(s->v, &inside, step.streams, s->loop->var, ir_use(ir, s->first), step.lanes);
+  put_all(&inside, body);
 }
 
 /* Runs as much of the range as the step can, and returns where that ends. */
@@ -213,24 +67,18 @@ static ir_expr *put_vectors(shaper *s, const ir_builder *at, const body_form *fo
     s->v->outcome.lanes = form->lanes;
   reductions_put_hold(&s->reductions, at, step.lanes);
   lockstep l = {0};
-  ir_block widened = {0};
-  widen_body(s, form, step.lanes, step.masked ? to : NULL, &l, &widened);
   ir_block body = {0};
-  ir_builder inside = {ir, &body, at->location};
-  if (step.fetches) {
-    ir_expr *trips = linear_normal(&s->v->linear, ir_sub(ir, to, from));
-    prefetch_list streams = find_prefetches(s->v, at, s->loop, &form->scalar, trips);
-    put_prefetches(s->v, &inside, streams, s->loop->var, ir_use(ir, s->first), step.lanes);
-  }
-  put_all(&inside, widened);
+  widen_form(s, form, step.lanes, step.masked ? to : NULL, &l, &body);
   if (l.root.failed)
     ir_put_assign(at, l.root.failed, ir_integer(ir, l.root.failed->type, 0));
   if (step.once) {
-    ir_builder once = put_when(at, ir_lt(ir, from, end));
+    int64_t trips;
+    bool certain = linear_distance(&s->v->linear, from, end, &trips);
+    ir_builder once = certain ? *at : put_when(at, ir_lt(ir, from, end));
     ir_put_assign(&once, s->first, from);
     put_all(&once, body);
   } else {
-    put_loop(at, s->first, from, end, step.lanes)->body = body;
+    put_vector_loop(s, at, form, step, from, end, body);
   }
   reductions_put_release(&s->reductions, at);
   if (l.root.failed)
@@ -238,21 +86,51 @@ static ir_expr *put_vectors(shaper *s, const ir_builder *at, const body_form *fo
   return end;
 }
 
-/* Runs a masked vector up to where whole ones are aligned, if that pays, and returns that place. */
-static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
-                         ir_expr *to) {
+/* Where iterations may be repeated, the last vector overlaps the one before it. */
+static ir_expr *put_overlapping(shaper *s, const ir_builder *at, const body_form *form,
+                                ir_expr *start, ir_expr *from, ir_expr *to) {
   ir_context *ir = s->ir;
-  bool reduces = reductions_max_lanes(&s->reductions) > 0;
-  int64_t least =
-      (int64_t)form->lanes * (reduces ? REDUCED_VECTORS_WORTH_ALIGNING : VECTORS_WORTH_ALIGNING);
-  if (!form->masks_freely || form->size > MAX_SIZE_WITH_TWO_FORMS || form->period > 1 ||
-      is_empty(s, ir_offset(ir, from, least), to))
-    return from;
-  ir_expr *count = iterations_to_alignment(s->v, s->loop->var, &form->scalar, from, form->lanes);
+  ir_expr *last = ir_offset(ir, to, -form->lanes);
+  ir_expr *reached = ir_put_let(at, "end", from);
+  ir_builder rest = put_when(at, ir_and(ir, ir_lt(ir, from, to), ir_le(ir, start, last)));
+  put_vectors(s, &rest, form, (vector_step){.lanes = form->lanes, .once = true}, last, to);
+  ir_put_assign(&rest, reached->var, to);
+  return reached;
+}
+
+/* Runs all of the range that vectors should, and returns where scalars must take over. */
+static ir_expr *put_steps(shaper *s, const ir_builder *at, const body_form *form,
+                          prefetch_list streams, ir_expr *start, ir_expr *to) {
+  int lanes = form->lanes;
+  ir_expr *from = start;
+  reductions_put_turn(&s->reductions, at, from);
+  if (form->copies > 1) {
+    vector_step copies = {.lanes = form->copies * lanes, .streams = streams};
+    from = put_vectors(s, at, form, copies, from, to);
+    streams.count = 0;
+  }
+  vector_step single = {.lanes = lanes, .once = form->copies == 2, .streams = streams};
+  single.masked = form->masks_freely && (form->copies > 1 || form->size > MAX_SIZE_WITH_TWO_FORMS);
+  single.once &= !single.masked;
+  from = put_vectors(s, at, form, single, from, to);
+  bool adds_little = form->size <= MAX_SMALL_SIZE && !s->v->is_fallback && !is_empty(s, from, to);
+  if (form->masks_rest)
+    from = put_vectors(s, at, form, (vector_step){.lanes = lanes, .masked = true, .once = true},
+                       from, to);
+  else if (adds_little && form->repeatable)
+    from = put_overlapping(s, at, form, start, from, to);
+  else if (adds_little && lanes >= LANES_WORTH_HALVING)
+    from = put_vectors(s, at, form, (vector_step){.lanes = lanes / 2, .once = true}, from, to);
+  reductions_put_turn_back(&s->reductions, at);
+  return from;
+}
+
+/* Runs `count` iterations, fewer than a vector has, and returns where they end. */
+static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
+                         ir_expr *count) {
   if (!count)
     return from;
-  ir_expr *is_long = ir_lt(ir, ir_number(ir, least), ir_sub(ir, to, from));
-  ir_expr *end = ir_put_let(at, "aligned", ir_select(ir, is_long, ir_add(ir, from, count), from));
+  ir_expr *end = ir_put_let(at, "aligned", ir_add(s->ir, from, count));
   reductions_put_turn(&s->reductions, at, from);
   put_vectors(s, at, form, (vector_step){.lanes = form->lanes, .masked = true, .once = true}, from,
               end);
@@ -260,28 +138,46 @@ static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form,
   return end;
 }
 
-/* Runs all of the range that vectors should, and returns where scalars must take over. */
+/* The same, with aligned vectors and prefetches if the range is long. A small body gets other
+   code for short ranges, since preparing to align costs as much as it does. */
 static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
                           ir_expr *to) {
-  int lanes = form->lanes;
-  from = put_head(s, at, form, from, to);
-  reductions_put_turn(&s->reductions, at, from);
-  if (form->copies > 1)
-    from = put_vectors(s, at, form, (vector_step){.lanes = form->copies * lanes, .fetches = true},
-                       from, to);
-  bool only_masked =
-      form->masks_freely && (form->copies > 1 || form->size > MAX_SIZE_WITH_TWO_FORMS);
-  if (!only_masked)
-    from = put_vectors(s, at, form, (vector_step){.lanes = lanes, .fetches = form->copies == 1},
-                       from, to);
-  if (form->masks_rest)
-    from = put_vectors(s, at, form,
-                       (vector_step){lanes, true, !only_masked, only_masked && form->copies == 1},
-                       from, to);
-  else if (lanes >= LANES_WORTH_HALVING && form->size <= MAX_SIZE_FOR_HALF && !s->v->is_fallback)
-    from = put_vectors(s, at, form, (vector_step){.lanes = lanes / 2, .once = true}, from, to);
-  reductions_put_turn_back(&s->reductions, at);
-  return from;
+  vectoriser *v = s->v;
+  ir_context *ir = s->ir;
+  bool reduces = reductions_max_lanes(&s->reductions) > 0;
+  ir_expr *trips = linear_normal(&v->linear, ir_sub(ir, to, from));
+  int64_t least = (reduces ? LONG_REDUCED_BYTES : LONG_BYTES) * 8 / form->lane_bits;
+  ir_expr *is_long = ir_le(ir, ir_number(ir, least), trips);
+  prefetch_list none = {0};
+  if (ir_is_constant(is_long, 0))
+    return put_steps(s, at, form, none, from, to);
+
+  ir_block prepared = {0};
+  ir_builder long_range = {ir, &prepared, at->location};
+  prefetch_list streams = find_prefetches(v, s->loop, &form->scalar, from, to);
+  bool aligns = form->masks_freely && form->size <= MAX_SIZE_WITH_TWO_FORMS && form->period == 1;
+  ir_expr *head =
+      aligns ? iterations_to_alignment(v, s->loop->var, &form->scalar, from, form->lanes) : NULL;
+  bool has_both =
+      head && form->size <= MAX_SMALL_SIZE && v->outer_loop && is_long->op != IR_CONSTANT;
+  if (head && !has_both)
+    head = ir_select(ir, is_long, head, ir_number(ir, 0));
+  ir_expr *start = put_head(s, &long_range, form, from, head);
+  ir_expr *long_end = put_steps(s, &long_range, form, streams, start, to);
+  if (!has_both) {
+    put_all(at, prepared);
+    return long_end;
+  }
+
+  ir_stmt *branch = ir_put_if(at, is_long);
+  ir_builder short_range = ir_build_otherwise(at, branch);
+  ir_expr *end = put_steps(s, &short_range, form, none, from, to);
+  if (end != long_end) {
+    end = ir_put_let(&short_range, "end", end);
+    ir_put_assign(&long_range, end->var, long_end);
+  }
+  branch->body = prepared;
+  return end;
 }
 
 static void put_scalars(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,

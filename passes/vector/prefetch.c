@@ -9,8 +9,8 @@ enum {
   MAX_STREAMS = 48,
   LONGEST_SHORT_ROW = 8192, /* in bytes */
   DISTANCE = 2048,
-  /* A loop that is known to touch less stays within a page, and probably in the cache. */
-  SHORTEST_ROW = 1024,
+  /* Accesses that are closer together belong to one stream. */
+  NEAR = 1024,
 };
 
 typedef struct {
@@ -35,7 +35,7 @@ static void note_access(stream_finder *f, ir_expr *address) {
   if (base && base->op == IR_VARIABLE && base->var->storage_bytes > 0)
     return;
   list_each (known, f->found)
-    if (known->stem == stem && llabs(known->offset - offset) < SHORTEST_ROW)
+    if (known->stem == stem && llabs(known->offset - offset) < NEAR)
       return;
   list_push(v->memory, f->found,
             (prefetch){.address = address, .stem = stem, .offset = offset, .stride = stride});
@@ -94,7 +94,7 @@ static ir_expr *next_row(stream_finder *f, const ir_stmt *outer, const prefetch 
   ir_expr *next =
       linear_stem(&f->v->linear, ir_substitute(ir, stream->stem, outer->var, later), &offset);
   list_each (other, f->found)
-    if (other->stem == next && llabs(other->offset - stream->offset - offset) < SHORTEST_ROW)
+    if (other->stem == next && llabs(other->offset - stream->offset - offset) < NEAR)
       return NULL;
   linear_sum step =
       linear_add(ir, linear_of(&f->v->linear, next), -1, linear_of(&f->v->linear, stream->stem));
@@ -105,8 +105,16 @@ static ir_expr *next_row(stream_finder *f, const ir_stmt *outer, const prefetch 
   return linear_expr(ir, step);
 }
 
-prefetch_list find_prefetches(vectoriser *v, const ir_builder *at, const ir_stmt *loop,
-                              const ir_block *body, ir_expr *trips) {
+/* All that is known of an array's size is how far into it the row ends. */
+static ir_expr *is_in_large_array(stream_finder *f, const prefetch *stream, ir_expr *to) {
+  vectoriser *v = f->v;
+  linear_sum end = linear_of(&v->linear, ir_substitute(v->ir, stream->stem, f->loop->var, to));
+  end.base = NULL;
+  return ir_lt(v->ir, ir_number(v->ir, v->machine->l2_bytes / 2), linear_expr(v->ir, end));
+}
+
+prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block *body,
+                              ir_expr *from, ir_expr *to) {
   ir_context *ir = v->ir;
   stream_finder f = {.v = v,
                      .loop = loop,
@@ -123,11 +131,12 @@ prefetch_list find_prefetches(vectoriser *v, const ir_builder *at, const ir_stmt
 
   list_each (stream, f.found) {
     ir_expr *row = outer ? next_row(&f, outer, stream) : ir_number(ir, DISTANCE);
-    if (!row || chosen.count == MAX_STREAMS ||
-        (trips->op == IR_CONSTANT && trips->integer < SHORTEST_ROW / stream->stride))
+    if (!row || chosen.count == MAX_STREAMS)
       continue;
-    ir_expr *is_short = ir_le(ir, trips, ir_number(ir, LONGEST_SHORT_ROW / stream->stride));
-    stream->ahead = put_named(at, "ahead", ir_select(ir, is_short, row, ir_number(ir, DISTANCE)));
+    ir_expr *is_short =
+        ir_le(ir, ir_sub(ir, to, from), ir_number(ir, LONGEST_SHORT_ROW / stream->stride));
+    stream->ahead = ir_select(ir, is_short, row, ir_number(ir, DISTANCE));
+    stream->wanted = is_in_large_array(&f, stream, to);
     list_push(v->memory, chosen, *stream);
   }
   return chosen;

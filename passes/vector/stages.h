@@ -97,14 +97,15 @@ typedef struct {
   ir_expr *stem; /* of the address, written on the counters */
   int64_t offset;
   int64_t stride;
-  ir_expr *ahead; /* in bytes */
+  ir_expr *ahead;  /* in bytes */
+  ir_expr *wanted; /* false if the array may well be in the cache */
 } prefetch;
 
 typedef LIST(prefetch) prefetch_list;
 
-/* For a version of the loop's body that runs `trips` times. Appends what the result needs. */
-prefetch_list find_prefetches(vectoriser *v, const ir_builder *at, const ir_stmt *loop,
-                              const ir_block *body, ir_expr *trips);
+/* For a version of the loop's body, over that range. */
+prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block *body,
+                              ir_expr *from, ir_expr *to);
 
 /* For the iterations from `first` on. */
 void put_prefetches(vectoriser *v, const ir_builder *at, prefetch_list streams, ir_var *counter,

@@ -21,7 +21,7 @@ enum {
 };
 
 static int first_seed = 0;
-static int seed_count = 150;
+static int seed_count = 120;
 
 static bool is_near_touched(const unsigned char *marks, int at, int direction) {
   for (int distance = 1; distance <= LONGEST_GAP; distance++)
@@ -80,7 +80,7 @@ static bool try_seed(int seed) {
   }
 
   bool vectorised = false;
-  int sizes[] = {pick(&p, 3), 3 + pick(&p, 30), MAX_COLUMNS - pick(&p, 80)};
+  int sizes[] = {pick(&p, 3), 3 + pick(&p, 30), MAX_COLUMNS - pick(&p, 230)};
   for (int size = 0; size < COUNT_OF(sizes); size++) {
     int64_t arguments[] = {0, sizes[size], 1 + pick(&p, MAX_ROWS), 4 + pick(&p, MAX_PITCH - 3),
                            pick(&p, 3)};

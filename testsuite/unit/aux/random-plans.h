@@ -11,10 +11,10 @@
 enum {
   INPUTS = 3,
   OUTPUTS = 2,
-  ARRAY_BYTES = 1 << 15,
+  ARRAY_BYTES = 1 << 16,
   /* After the arrays: a table of small numbers, then the results of reductions. */
   PLAN_DATA_BYTES = (INPUTS + OUTPUTS + 2) * ARRAY_BYTES,
-  MAX_COLUMNS = 150, /* the vector loop's bound */
+  MAX_COLUMNS = 300, /* the vector loop's bound */
   MAX_ROWS = 5,
   MAX_PITCH = 12,
   MAX_TEMPORARIES = 8,
