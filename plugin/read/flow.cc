@@ -197,9 +197,13 @@ static void note_carried_variables(frame *f, basic_block header) {
     tree name = gimple_phi_result(at.phi());
     if (virtual_operand_p(name))
       continue;
+    /* GCC splits a small array into scalars, which remember where they came from. */
+    tree declaration = SSA_NAME_VAR(name);
+    if (declaration && VAR_P(declaration) && DECL_HAS_DEBUG_EXPR_P(declaration))
+      declaration = get_base_address(DECL_DEBUG_EXPR(declaration));
     value variables = variables_of(f, name);
-    region_note(f->shared, user_variable(name), variables.real);
-    region_note(f->shared, user_variable(name), variables.imaginary);
+    region_note(f->shared, declaration, variables.real);
+    region_note(f->shared, declaration, variables.imaginary);
   }
 }
 

@@ -39,6 +39,8 @@ check "a sum keeps its order" lacks 'vectors of' "" "$dot"
 check_output "but for reduction" 'vectors of' remark "reduction(+:s)" "$dot"
 check "of its own variable" lacks 'vectors of' "reduction(+:c)" "$dot"
 check "and operator" lacks 'vectors of' "reduction(*:s)" "$dot"
+check_output "also of an array that GCC splits up" 'vectors of' remark "" \
+  $'{ float t[2] = {0};\n#pragma streamclk kernel reduction(+:t)\n'"${dot/s +=/t[1] +=} s = t[1]; }"
 check_output "or -fassociative-math" 'vectors of' remark "" "$dot" -ffast-math
 check_output "an inner mark adds its clauses" 'vectors of' \
   remark "" $'{\n#pragma streamclk kernel reduction(+:s)\n'"$dot }"
