@@ -145,6 +145,14 @@ ir_expr_list ir_block_parts(ir_context *ir, const ir_block *block) {
   return order;
 }
 
+bool ir_has_vectors(ir_context *ir, const ir_block *block) {
+  ir_expr_list parts = ir_block_parts(ir, block);
+  list_each (part, parts)
+    if ((*part)->type.lanes > 1)
+      return true;
+  return false;
+}
+
 static void collect_functions(ir_context *ir, ir_function *function, table *seen,
                               ir_function_list *order) {
   if (table_get(seen, function))

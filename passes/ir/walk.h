@@ -51,6 +51,9 @@ ir_block ir_all_stmts(ir_context *ir, const ir_block *block);
 /* Every expression part in the block at any depth, operands before their users. */
 ir_expr_list ir_block_parts(ir_context *ir, const ir_block *block);
 
+/* Whether any expression in the block is a vector. */
+bool ir_has_vectors(ir_context *ir, const ir_block *block);
+
 /* `root` and all the functions that it reaches, callees first. */
 typedef LIST(ir_function *) ir_function_list;
 ir_function_list ir_reachable_functions(ir_context *ir, ir_function *root);

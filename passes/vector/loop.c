@@ -267,9 +267,7 @@ static void put_shaped(shaper *s, const ir_builder *at, ir_expr *from, ir_expr *
       inner = form_of(s, &interior.body, interior.period, interior.phase);
   }
   bool splits = inner.lanes > 0 && (general.lanes == 0 || inner.cost < general.cost * 4 / 5);
-  int most = general.lanes * general.copies;
-  if (splits && inner.lanes * inner.copies > most)
-    most = inner.lanes * inner.copies;
+  int most = splits && inner.lanes > general.lanes ? inner.lanes : general.lanes;
 
   reductions_put_start(&s->reductions, at, most > 0 ? most : 1);
   if (splits)
@@ -285,7 +283,7 @@ void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop) {
   if (planned && loop->step != 1)
     loop = with_unit_step(v, at, loop);
   shaper s = {.v = v, .ir = ir, .loop = loop};
-  if (!planned || !reductions_find(v, loop, &s.reductions)) {
+  if (!planned || ir_has_vectors(ir, &loop->body) || !reductions_find(v, loop, &s.reductions)) {
     loop->plan = (ir_loop_plan){0};
     if (!facts_of_block(ir, &loop->body).has_loops)
       loop->body = skip_unneeded_work(v, &loop->body);

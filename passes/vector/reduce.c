@@ -74,27 +74,42 @@ static ir_expr *neutral(ir_context *ir, const reduction *r) {
   return ir_integer(ir, type, r->op == IR_MUL ? 1 : r->op == IR_AND ? -1 : 0);
 }
 
+static ir_expr *neutral_lanes(ir_context *ir, const reduction *r, int lanes) {
+  return splat(ir, ir_with_lanes(r->result->type, lanes), neutral(ir, r));
+}
+
 void reductions_put_start(reduction_set *set, const ir_builder *at, int lanes) {
   ir_context *ir = at->ir;
   list_each (r, set->all) {
-    ir_type type = r->result->type;
-    r->count = is_float(r) ? r->count : lanes;
-    r->ring = ir_new_storage(ir, "partial", INT64_C(2) * r->count * ir_type_bytes(type));
+    if (!is_float(r)) {
+      r->count = lanes;
+      r->total = ir_put_let(at, "partial", neutral_lanes(ir, r, lanes))->var;
+      continue;
+    }
+    r->ring = ir_new_storage(ir, "partial", INT64_C(2) * PARTIAL_BYTES);
     r->window = ir_use(ir, r->ring);
-    put_store_as(at, r->window, splat(ir, ir_with_lanes(type, r->count), neutral(ir, r)),
-                 own_access(set), NULL);
+    put_store_as(at, r->window, neutral_lanes(ir, r, r->count), own_access(set), NULL);
   }
 }
 
-/* The second half is folded onto the first until one is left. */
-void reductions_put_finish(reduction_set *set, const ir_builder *at) {
+/* The second half is folded onto the first until that many lanes are left. */
+static ir_expr *folded(ir_context *ir, const reduction *r, ir_expr *left, int lanes) {
+  for (int half = left->type.lanes / 2; half >= lanes; half /= 2)
+    left = ir_binary(ir, r->op, extract(ir, left, 0, half), extract(ir, left, half, half));
+  return left;
+}
+
+static void put_folding(const ir_builder *at, const reduction *r, ir_var *into, ir_expr *partials) {
   ir_context *ir = at->ir;
-  list_each (r, set->all) {
-    ir_expr *left = put_named(at, "partial", load_partials(set, r, r->window, r->count));
-    for (int half = r->count / 2; half > 0; half /= 2)
-      left = ir_binary(ir, r->op, extract(ir, left, 0, half), extract(ir, left, half, half));
-    ir_put_assign(at, r->result, ir_binary(ir, r->op, ir_use(ir, r->result), left));
-  }
+  ir_expr *value = folded(ir, r, partials, into->type.lanes);
+  ir_put_assign(at, into, ir_binary(ir, r->op, ir_use(ir, into), value));
+}
+
+void reductions_put_finish(reduction_set *set, const ir_builder *at) {
+  list_each (r, set->all)
+    put_folding(at, r, r->result,
+                is_float(r) ? ir_put_let(at, "partial", load_partials(set, r, r->window, r->count))
+                            : ir_use(at->ir, r->total));
 }
 
 static ir_expr *place_in_ring(const reduction_set *set, const reduction *r, ir_expr *origin,
@@ -140,31 +155,52 @@ void reductions_put_turn_back(reduction_set *set, const ir_builder *at) {
 
 void reductions_put_hold(reduction_set *set, const ir_builder *at, int lanes) {
   list_each (r, set->all)
-    if (r->count == lanes)
+    if (is_float(r) && lanes == r->count)
       r->held = ir_put_let(at, "partial", load_partials(set, r, r->window, lanes))->var;
+    else if (!is_float(r) && lanes > r->count)
+      r->held = ir_put_let(at, "partial", neutral_lanes(at->ir, r, lanes))->var;
 }
 
 void reductions_put_release(reduction_set *set, const ir_builder *at) {
   list_each (r, set->all) {
-    if (r->held)
+    if (r->held && is_float(r))
       put_store_as(at, r->window, ir_use(at->ir, r->held), own_access(set), NULL);
+    else if (r->held)
+      put_folding(at, r, r->total, ir_use(at->ir, r->held));
     r->held = NULL;
   }
+}
+
+/* The values where the guard holds, and neutral ones in all other lanes of the integers' total. */
+static ir_expr *padded(ir_context *ir, const reduction *r, ir_expr *values, ir_expr *guard) {
+  if (guard)
+    values = ir_select(ir, guard, values, neutral_lanes(ir, r, values->type.lanes));
+  for (int lanes = values->type.lanes; lanes < r->count; lanes *= 2)
+    values = join(ir, ir_with_lanes(values->type, 2 * lanes), 2,
+                  (ir_expr *[]){values, neutral_lanes(ir, r, lanes)});
+  return values;
+}
+
+static ir_expr *next_partials(ir_context *ir, const reduction *r, ir_expr *old, ir_expr *values,
+                              ir_expr *guard) {
+  ir_expr *next = ir_binary(ir, r->op, old, values);
+  return guard ? ir_select(ir, guard, next, old) : next;
 }
 
 void reductions_put_step(reduction_set *set, const ir_builder *at, ir_var *result, ir_expr *first,
                          ir_expr *values, ir_expr *guard) {
   ir_context *ir = at->ir;
   const reduction *r = find(set, result);
-  ir_expr *address = item_at(ir, r, r->window, place_in_ring(set, r, set->origin, first));
-  ir_expr *old = r->held ? ir_use(ir, r->held) : load_partials(set, r, address, values->type.lanes);
-  ir_expr *next = ir_binary(ir, r->op, old, values);
-  if (guard)
-    next = ir_select(ir, guard, next, old);
-  if (r->held)
-    ir_put_assign(at, r->held, next);
-  else
-    put_store_as(at, address, next, own_access(set), NULL);
+  ir_var *holder = r->held ? r->held : r->total;
+  if (!holder) {
+    ir_expr *address = item_at(ir, r, r->window, place_in_ring(set, r, set->origin, first));
+    ir_expr *old = load_partials(set, r, address, values->type.lanes);
+    put_store_as(at, address, next_partials(ir, r, old, values, guard), own_access(set), NULL);
+  } else if (values->type.lanes < holder->type.lanes) {
+    put_folding(at, r, holder, padded(ir, r, values, guard));
+  } else {
+    ir_put_assign(at, holder, next_partials(ir, r, ir_use(ir, holder), values, guard));
+  }
 }
 
 ir_block reductions_in_scalars(reduction_set *set, ir_var *counter, const ir_block *body) {

@@ -1,6 +1,7 @@
-/* The reductions of one vector loop. Iteration n, counting from the loop's lower bound, goes to
-   partial result n % count. The partial results lie in a ring in memory, and in registers while a
-   loop's vectors have exactly that many lanes. */
+/* The reductions of one vector loop. For floats, iteration n, counting from the loop's lower bound,
+   goes to partial result n % count. Those lie in a ring in memory, and in registers while a loop's
+   vectors have exactly that many lanes. Integers, whose grouping does not matter, have one vector
+   of partial results, and more while a loop has more lanes. */
 #ifndef PASSES_VECTOR_REDUCE_H
 #define PASSES_VECTOR_REDUCE_H
 
@@ -12,7 +13,8 @@ typedef struct {
   int count;       /* a power of two */
   ir_var *ring;    /* with room for twice as many */
   ir_expr *window; /* the address of the partial result for iteration `origin` */
-  ir_var *held;    /* the vector that holds them all for now, if any */
+  ir_var *total;   /* for integers, in place of the ring */
+  ir_var *held;    /* the vector that the current loop folds into, if it has its own */
 } reduction;
 
 typedef struct {
@@ -31,7 +33,7 @@ int reductions_max_lanes(const reduction_set *set);
 /* The bytes of registers that holding the partial results of floats takes. */
 int reductions_float_bytes(const reduction_set *set);
 
-/* Sets up the partial results. Integers, whose grouping does not matter, get `lanes` of them. */
+/* Sets up the partial results. Integers get `lanes` of them. */
 void reductions_put_start(reduction_set *set, const ir_builder *at, int lanes);
 void reductions_put_finish(reduction_set *set, const ir_builder *at);
 

@@ -43,7 +43,7 @@ static need *new_need(stretch *s, need *parent, ir_expr *condition) {
 }
 
 static need *need_within(stretch *s, need *outer, ir_expr *condition) {
-  if (!condition)
+  if (!condition || condition->type.lanes > 1)
     return outer;
   need *child = table_get(&outer->children, condition);
   if (!child) {

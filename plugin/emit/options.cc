@@ -104,14 +104,6 @@ static bool has_loops(ir_context *ir, const ir_function *function) {
   return false;
 }
 
-static bool has_vectors(ir_context *ir, const ir_function *function) {
-  ir_expr_list parts = ir_block_parts(ir, &function->body);
-  list_each (part, parts)
-    if ((*part)->type.lanes > 1)
-      return true;
-  return false;
-}
-
 void set_function_options(ir_context *ir, const ir_function *function, tree decl, tree parent) {
   if (parent)
     inherit_attributes(decl, parent);
@@ -120,7 +112,7 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
   if (units)
     add_vector_unit(decl, units);
   /* Straight scalar code keeps its parent's options, so that it can be inlined there. */
-  bool vectors = has_vectors(ir, function);
+  bool vectors = ir_has_vectors(ir, &function->body);
   if (units || vectors || has_loops(ir, function)) {
     set_optimisations(function, decl, parent, vectors);
     DECL_UNINLINABLE(decl) = 1;
