@@ -113,6 +113,7 @@ typedef struct {
   table bounds;            /* found so far: see bounds.c */
   LIST(model_statement *) statements;
   LIST(model_array *) arrays;
+  const char *helpful_clause; /* one that would let an innermost loop be regrouped, if any */
 } loop_model;
 
 /* With parameters this small, no bound or subscript in the model can overflow. */

@@ -122,16 +122,19 @@ static ir_expr *contribution_in(const update_form *form, ir_expr *e, int depth) 
   return !inner ? NULL : inner == identity ? operand : ir_binary(ir, form->op, inner, operand);
 }
 
-static bool may_regroup(const loop_model *model, const model_access *store, ir_op op) {
+static bool could_regroup(const loop_model *model, const model_access *store, ir_op op) {
   /* Updates that overlap in part do not commute. */
   poly offset = poly_of(model->ir, store->offset);
   offset = poly_add(model->ir, offset, poly_number(model->ir, poly_constant(offset)), -1);
   if (poly_content(offset) % ir_type_bytes(store->type) != 0)
     return false;
+  return store->type.kind == IR_FLOAT ? op <= IR_MAX
+                                      : ir_is_integer(store->type) && store->type.bits <= 64;
+}
+
+static bool may_regroup(const loop_model *model, const model_access *store, ir_op op) {
   if (ir_is_integer(store->type))
-    return store->type.bits <= 64;
-  if (store->type.kind != IR_FLOAT || op > IR_MAX)
-    return false;
+    return true;
   const model_array *array = store->array;
   const ir_var *named = array->local ? array->local->origin : array->base->var;
   list_each (clause, model->job->input->clauses.reductions)
@@ -160,10 +163,20 @@ static void find_update(loop_model *model, const model_access *store, model_acti
   static const ir_op operations[] = {IR_ADD, IR_MUL, IR_MIN, IR_MAX, IR_AND, IR_OR, IR_XOR};
   for (int i = 0; i < COUNT_OF(operations) && !action->contribution; i++) {
     update_form form = {model->ir, store->address, store->type, operations[i]};
-    if (!may_regroup(model, store, form.op) || !is_only_use(&form, store, action))
+    if (!could_regroup(model, store, form.op) || !is_only_use(&form, store, action))
       continue;
     action->reduce_op = form.op;
     action->contribution = contribution_in(&form, action->value, 0);
+  }
+  if (!action->contribution || may_regroup(model, store, action->reduce_op))
+    return;
+  action->contribution = NULL;
+  int innermost = store->statement->depth - 1;
+  if (innermost >= 0 && !access_moves(store, innermost)) {
+    ir_op op = action->reduce_op;
+    const char *symbol = op == IR_ADD ? "+" : op == IR_MUL ? "*" : op == IR_MIN ? "min" : "max";
+    model->helpful_clause =
+        arena_format(model->memory, "reduction(%s:%s)", symbol, store->array->name);
   }
 }
 

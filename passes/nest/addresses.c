@@ -25,13 +25,22 @@ static ir_expr *settle_load(void *data, ir_expr *e) {
   return e->op == IR_VARIABLE ? cells_settle(data, e) : e;
 }
 
-static void settle_addresses(loop_nest *nest, const nest_items *all) {
+void addresses_settle(loop_nest *nest) {
+  nest_items all = nest_all_items(nest, &nest->body);
   ir_rewriter rewriter = ir_rewriter_create(nest->ir);
   rewriter.visit = settle_load;
   rewriter.data = nest;
-  keep_rows_in_tables(nest, all, &rewriter.done);
-  list_each (item, *all)
-    (*item)->address = ir_rewrite(&rewriter, (*item)->address);
+  keep_rows_in_tables(nest, &all, &rewriter.done);
+  list_each (each, all) {
+    nest_item *item = *each;
+    item->address = ir_rewrite(&rewriter, item->address);
+    if (item->kind == ITEM_ASSUME)
+      item->value = cells_settle(nest, item->value);
+    if (item->loop) {
+      item->loop->lower = cells_settle(nest, item->loop->lower);
+      item->loop->upper = cells_settle(nest, item->loop->upper);
+    }
+  }
 }
 
 static void keep_assumptions(loop_nest *nest, const lifter *lift) {
@@ -40,8 +49,8 @@ static void keep_assumptions(loop_nest *nest, const lifter *lift) {
 }
 
 static void resolve_loop(loop_nest *nest, lifter *lift, nest_loop *loop) {
-  loop->lower = lift_modular(lift, cells_settle(nest, loop->lower));
-  loop->upper = lift_modular(lift, cells_settle(nest, loop->upper));
+  loop->lower = lift_modular(lift, loop->lower);
+  loop->upper = lift_modular(lift, loop->upper);
   if (nest_facts(nest, loop->lower).data || nest_facts(nest, loop->upper).data)
     job_refuse(nest->job, loop->location, "the loop's bounds depend on data that the region reads",
                "mark this loop by itself, or compute its bounds from the outer counters");
@@ -53,7 +62,7 @@ static void resolve_loop(loop_nest *nest, lifter *lift, nest_loop *loop) {
 
 void addresses_resolve(loop_nest *nest) {
   nest_items all = nest_all_items(nest, &nest->body);
-  settle_addresses(nest, &all);
+
   nest->intervals = table_create(nest->job->memory);
   list_each (each, all) {
     nest_item *item = *each;
@@ -61,7 +70,7 @@ void addresses_resolve(loop_nest *nest) {
     if (item->address)
       item->address = lift_modular(&lift, item->address);
     if (item->kind == ITEM_ASSUME)
-      lift_assume(&lift, lift_modular(&lift, cells_settle(nest, item->value)), item->range);
+      lift_assume(&lift, lift_modular(&lift, item->value), item->range);
     if (item->loop)
       resolve_loop(nest, &lift, item->loop);
     keep_assumptions(nest, &lift);

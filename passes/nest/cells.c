@@ -98,5 +98,4 @@ void cells_gather_loads(loop_nest *nest) {
     }
   }
   nest_rewrite_items(nest, &rewriter, &nest->body);
-  nest_rewrite_items(nest, &rewriter, &nest->assumptions);
 }

@@ -71,11 +71,16 @@ void cells_promote(executor *run);
 /* Promotes the cells that the region stores to; returns whether any is new. */
 bool cells_find_stored(executor *run);
 
-/* addresses.c: brings addresses, bounds and assumptions into canonical form. */
-void addresses_resolve(loop_nest *nest);
-
 /* Gives each cell its loads, and replaces those by its value. */
 void cells_gather_loads(loop_nest *nest);
+
+/* addresses.c */
+
+/* Makes cells of what addresses, bounds and assumptions load from fixed places. */
+void addresses_settle(loop_nest *nest);
+
+/* Brings those into canonical form. */
+void addresses_resolve(loop_nest *nest);
 
 /* speculate.c: weakens the guards of loads that cannot fault without them. */
 void speculate_loads(loop_nest *nest, const nest_items *items);
@@ -89,6 +94,9 @@ void forward_stores(loop_nest *nest);
 
 /* prune.c: drops the items and loops that nothing needs. */
 void prune_items(loop_nest *nest);
+
+/* last.c: limits the stores to a local that its loops never read to their last iteration. */
+void keep_last_stores(loop_nest *nest);
 
 /* statements.c: groups the items into the nest's statements. */
 void statements_form(loop_nest *nest);

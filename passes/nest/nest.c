@@ -19,14 +19,14 @@ static loop_nest *new_nest(pipeline_job *job) {
 
 /* A counter in a global first passes for a bound. Once a store to it has been seen, the region
    is executed again with that place as a variable. */
-static loop_nest *execute_and_resolve(pipeline_job *job) {
+static loop_nest *execute_and_settle(pipeline_job *job) {
   cell_list promoted = {0};
   for (int round = 0;; round++) {
     executor run = {.nest = new_nest(job), .ir = job->ir, .promoted = promoted};
     run.values = table_create(job->memory);
     execute_region(&run);
     if (!job_refused(job))
-      addresses_resolve(run.nest);
+      addresses_settle(run.nest);
     if (round == MAX_PROMOTION_ROUNDS || !cells_find_stored(&run))
       return run.nest;
     promoted = run.promoted;
@@ -35,7 +35,7 @@ static loop_nest *execute_and_resolve(pipeline_job *job) {
 }
 
 loop_nest *nest_normalise(pipeline_job *job) {
-  loop_nest *nest = execute_and_resolve(job);
+  loop_nest *nest = execute_and_settle(job);
   if (job_refused(job))
     return NULL;
   if (nest_all_items(nest, &nest->body).count > MAX_ITEMS) {
@@ -44,12 +44,14 @@ loop_nest *nest_normalise(pipeline_job *job) {
   }
   speculate_loads(nest, &nest->body);
   cells_gather_loads(nest);
+  addresses_resolve(nest);
   if (job_refused(job))
     return NULL;
   prune_items(nest);
   forward_stores(nest);
   speculate_loads(nest, &nest->body);
   prune_items(nest);
+  keep_last_stores(nest);
   statements_form(nest);
   return job_refused(job) ? NULL : nest;
 }

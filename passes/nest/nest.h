@@ -49,6 +49,7 @@ struct nest_item {
   interval range;
   /* A load whose value matters only where no store since the last loop has touched its place. */
   bool sees_no_store;
+  bool is_rare; /* a store that few iterations make, and that may as well compute its value again */
   nest_loop *loop;
 };
 

@@ -207,7 +207,7 @@ static int first_partner(former *f, const stretch *s, int last, table *first_use
     nest_item **user = table_get(first_user, *part);
     if (!user)
       table_put(first_user, *part, &s->actions.items[last]);
-    else if (is_costly_to_share(f, *part) && user - s->actions.items < first)
+    else if (!action->is_rare && is_costly_to_share(f, *part) && user - s->actions.items < first)
       first = (int)(user - s->actions.items);
     if ((*part)->op != IR_LOAD)
       continue;

@@ -9,9 +9,10 @@ static ir_expr *refuse_test(executor *run, const ir_expr *test) {
     job_refuse(run->nest->job, run->location, "the loop's exit depends on data that it reads",
                "compute the number of iterations before the loop, or mark only the loops inside");
   else
-    job_refuse(run->nest->job, run->location,
-               "the loop's test does not compare an evenly stepping counter with a bound",
-               "step the counter by the same amount each time, towards a bound that stays put");
+    job_refuse(
+        run->nest->job, run->location,
+        "the loop's test does not compare an evenly stepping counter with a bound",
+        "count with a local integer or pointer, in equal steps, towards a bound that stays put");
   return NULL;
 }
 

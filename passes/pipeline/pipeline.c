@@ -57,6 +57,15 @@ static region_outcome no_gain(const char *cause) {
   return (region_outcome){.verdict = REGION_NO_GAIN, .refusal.cause = cause};
 }
 
+static const char *why_no_gain(const loop_model *model) {
+  const char *cause = "no other order, tiles or vectors are likely to be faster";
+  if (!model->helpful_clause)
+    return cause;
+  return arena_format(model->memory,
+                      "%s; the clause %s would allow vectors, and may change the result", cause,
+                      model->helpful_clause);
+}
+
 static void forget_copies(const loop_model *model, plan_node *plan) {
   node_list nodes = plan_nodes(model, plan);
   list_each (node, nodes)
@@ -98,7 +107,7 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
   DUMP(job, "schedule", plan_print(&listing, model, scheduled.plan, machine->isas[0]));
   DUMP(job, "loops", ir_print_function(&listing, scheduled.loops.function));
   if (!always && !schedule_gains(model, scheduled.plan))
-    return no_gain("no other order, tiles or vectors are likely to be faster");
+    return no_gain(why_no_gain(model));
 
   ir_expr *pays = always ? ir_truth(job->ir, true) : schedule_pays_if(model, scheduled.plan);
   if (ir_is_constant(pays, 0))

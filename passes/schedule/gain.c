@@ -10,8 +10,10 @@ enum {
   LEAST_TABLE_WORK = 16384,
   LEAST_TRIPS_INNERMOST = 32,
   LEAST_TRIPS_OUTER = 16,
-  LEAST_TRIPS_IN_BLOCK = 4,
-  LEAST_TRIPS_FOR_FULL_TILES = 64,
+  LEAST_TRIPS_IN_BLOCK = 8,
+  LEAST_TRIPS_ON_DIAGONALS = 64,
+  LEAST_TRIPS_FOR_FULL_TILES = 160,
+  LEAST_TRIPS_REGROUPED = 256,
   MOST_COUNTED_TRIPS = 1 << 20,
 };
 
@@ -30,10 +32,14 @@ typedef struct {
   dimension_set inside; /* the vector loop */
   bool in_full_tile;
   bool on_diagonals;
+  bool regrouped;
 } placement;
 
 static placement placement_of(const plan_node *leaf) {
-  placement where = {leaf->statement, NO_COUNTER, NO_COUNTER, NO_COUNTER, 0, false, false};
+  placement where = {.statement = leaf->statement,
+                     .innermost = NO_COUNTER,
+                     .vector = NO_COUNTER,
+                     .jammed = NO_COUNTER};
   dimension_set passed = 0;
   for (const plan_node *node = leaf; node; node = node->parent) {
     int d = dimension_of(node, leaf->statement);
@@ -45,6 +51,7 @@ static placement placement_of(const plan_node *leaf) {
     if (node->vector) {
       where.vector = d;
       where.inside = passed;
+      where.regrouped = node->reduces;
     } else if (plan_in_lockstep(node)) {
       where.jammed = d;
     }
@@ -75,11 +82,20 @@ static double scalar_cost(const model_statement *statement, int d) {
   return cost_as_scalar(statement, d, has_dimension(statement_folds_along(statement), d));
 }
 
-static double planned_cost(const placement *where) {
+/* GCC has instructions of its own for sums of products and of differences of narrow integers. */
+static bool is_better_left_to_gcc(const loop_model *model, const placement *where) {
+  bool integers = true;
+  list_each (action, where->statement->actions)
+    integers &= action->contribution && ir_is_integer(action->value->type);
+  return model->job->settings->gcc_vectorises && integers && where->regrouped &&
+         where->vector == where->statement->depth - 1;
+}
+
+static double planned_cost(const loop_model *model, const placement *where) {
   const model_statement *statement = where->statement;
   if (where->on_diagonals)
     return scalar_cost(statement, where->innermost) / 2;
-  if (where->vector == NO_COUNTER)
+  if (where->vector == NO_COUNTER || is_better_left_to_gcc(model, where))
     return scalar_cost(statement, where->innermost);
   if (where->jammed == NO_COUNTER)
     return cost_as_vector(statement, where->vector, where->inside);
@@ -94,7 +110,7 @@ bool schedule_gains(const loop_model *model, plan_node *plan) {
   list_each (where, all) {
     double written = scalar_cost(where->statement, where->statement->depth - 1);
     before += written;
-    after += planned_cost(where);
+    after += planned_cost(model, where);
     /* Running through the subscripts first costs about as much as the loop itself. */
     list_each (access, where->statement->accesses)
       after += (*access)->inspected && (*access)->array->extent == EXTENT_INSPECTED ? written : 0;
@@ -128,9 +144,11 @@ static int least_trips(const placement *where, int d) {
   if (where->in_full_tile && (d == where->vector || in_block))
     return statement_couples(statement, d, ~0U) ? LEAST_TRIPS_FOR_FULL_TILES : LEAST_TRIPS_OUTER;
   if (where->on_diagonals)
-    return d == statement->depth - 1   ? LEAST_TRIPS_FOR_FULL_TILES
+    return d == statement->depth - 1   ? LEAST_TRIPS_ON_DIAGONALS
            : d == statement->depth - 2 ? LEAST_TRIPS_OUTER
                                        : 0;
+  if (d == where->vector && where->regrouped)
+    return LEAST_TRIPS_REGROUPED;
   if (d == where->vector)
     return d == statement->depth - 1 ? LEAST_TRIPS_INNERMOST : LEAST_TRIPS_OUTER;
   bool transposed = false;
@@ -151,7 +169,7 @@ ir_expr *schedule_pays_if(loop_model *model, plan_node *plan) {
   ir_expr *pays = ir_truth(ir, false);
   list_each (where, all) {
     const model_statement *statement = where->statement;
-    if (planned_cost(where) >= scalar_cost(statement, statement->depth - 1))
+    if (planned_cost(model, where) >= scalar_cost(statement, statement->depth - 1))
       continue;
     ir_expr *large = statement_has_instances(model, statement, ~0U, least_work);
     for (int d = 0; d < statement->depth; d++)

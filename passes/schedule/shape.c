@@ -162,9 +162,23 @@ static bool is_innermost_independent(const chooser *c, int d) {
   return shape_allows_lockstep(c->scope->planner, row, &open, &reduces);
 }
 
+/* Loops that only bound others, as tile loops written by hand do. */
+static dimension_set bounding_dimensions(const chooser *c) {
+  dimension_set bounding = 0;
+  for (int d = 0; d < c->statement->depth; d++) {
+    bool moves = false;
+    list_each (access, c->statement->accesses)
+      moves |= access_moves(*access, d);
+    if (!moves && statement_couples(c->statement, d, ~0U))
+      bounding |= 1U << d;
+  }
+  return bounding;
+}
+
 static void consider_vectors(const chooser *c, loop_shape *best, int d, bool independent) {
   dimension_set inside = forced_inside(c, d);
-  dimension_set folds = statement_folds_along(c->statement) & c->free & ~(1U << d);
+  dimension_set folds =
+      statement_folds_along(c->statement) & c->free & ~bounding_dimensions(c) & ~(1U << d);
   if (c->scope->planner->effort == EFFORT_SOURCE_ORDER && inside != 0)
     return;
   if ((folds & ~inside) != 0)
@@ -194,8 +208,8 @@ static void choose_copies(const chooser *c, loop_shape *shape) {
     return;
   }
   shape->vector_copies.value = 1;
-  if (has_scattered_lanes(shape) || statement->operations > MEDIUM_OPERATIONS ||
-      statement->calls > 0)
+  if ((shape->inside & ~bounding_dimensions(c)) == 0 || has_scattered_lanes(shape) ||
+      statement->operations > MEDIUM_OPERATIONS || statement->calls > 0)
     return;
   bool light = statement->operations <= LIGHT_OPERATIONS && statement->actions.count == 1;
   shape->vector_copies.value = light ? LIGHT_COPIES : MEDIUM_COPIES;

@@ -161,6 +161,8 @@ static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<m
   ir_machine machine = emit_machine(current_function_decl);
   pipeline_settings settings = arguments_pipeline_settings(&machine);
   settings.may_reassociate = flag_associative_math;
+  settings.gcc_vectorises =
+      flag_tree_loop_vectorize && flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP;
   return pipeline_rebuild(ir, &input, &settings);
 }
 
