@@ -1,13 +1,10 @@
 /* Finds the longest run of calls that can be one nest, and builds it. */
 #include "passes/streams/chain.h"
 
-#include "passes/pipeline/pipeline.h"
 #include "passes/streams/entry.h"
 
 enum {
   MOST_FUSED_CALLS = 128,
-  /* Past this many loops in one run of calls, copies for wider vectors take too long to compile. */
-  MOST_COPIED_PHASES = 24,
   /* In operations. Most of a stencil's vector loads straddle two cache lines. */
   ACCESS_COST = 4
 };
@@ -116,23 +113,11 @@ static void note_ranks(ir_context *ir, const stream_step *steps, int count, tabl
     table_put(hints, (*c)->address, (*c)->writer || (*c)->stored ? (*c)->contents : NULL);
 }
 
-static ir_function *finish_nest(const attempt *a, const chain_settings *settings,
-                                region_outcome *loops) {
-  pipeline_settings pipeline = *settings->pipeline;
-  ir_machine *machine = &pipeline.machine;
-  *settings->phases_made += a->plan.phases.count - 1;
-  if (*settings->phases_made > MOST_COPIED_PHASES) {
-    machine->isas[0] = machine->isas[machine->isa_count - 1];
-    machine->isa_count = 1;
-  }
-  return pipeline_finish(a->writer.ir, a->writer.nest, &pipeline, loops);
-}
-
 static fused_chain finish(attempt *a, int count, const char *why_stored,
                           const chain_settings *settings) {
   fused_chain chain = {.step_count = count, .listing = describe_plan(&a->writer)};
   region_outcome loops = {0};
-  ir_function *nest = a->writer.nest ? finish_nest(a, settings, &loops) : NULL;
+  ir_function *nest = a->writer.nest ? schedule_chain(&a->writer, settings, &loops) : NULL;
   chain.outcome.verdict = REGION_REBUILT;
   chain.outcome.vectorised = loops.vectorised;
   chain.outcome.summary = describe_chain(&a->writer, loops.summary);

@@ -13,6 +13,11 @@ bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine 
    pipeline's form of the nest. */
 void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome);
 
+/* schedule.c: the nest as vector code, for each vector unit. `loops` gets what the pipeline says.
+ */
+ir_function *schedule_chain(const chain_writer *w, const chain_settings *settings,
+                            region_outcome *loops);
+
 /* describe.c */
 
 /* Which calls run how. `loops` is what the pipeline says of the nest. */

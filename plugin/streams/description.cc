@@ -114,6 +114,20 @@ static tree advance(tree position, tree place) {
                                  build_one_cst(uint64_type_node)));
 }
 
+/* GCC may then ignore what lies in memory, so a body that keeps any of its own there is left out.
+ */
+static bool has_independent_elements(const kernel *k) {
+  bool independent = !k->shape.needs_position;
+  each_part(&DECL_SAVED_TREE(k->element), [&](tree *part, int *) {
+    bool is_local = VAR_P(*part) && auto_var_p(*part) && !DECL_HAS_VALUE_EXPR_P(*part);
+    if (is_local && (TREE_ADDRESSABLE(*part) || AGGREGATE_TYPE_P(TREE_TYPE(*part))))
+      independent = false;
+    if (TREE_CODE(*part) == CALL_EXPR && !(call_expr_flags(*part) & ECF_CONST))
+      independent = false;
+  });
+  return independent;
+}
+
 static tree build_batch(const kernel *k) {
   location_t where = DECL_SOURCE_LOCATION(k->decl);
   auto_vec<tree> parameters;
@@ -145,7 +159,8 @@ static tree build_batch(const kernel *k) {
   if (k->shape.needs_position)
     for (tree place : {size_zero_node, parameters[3]})
       append_to_statement_list(advance(parameters[2], place), &turn);
-  append_to_statement_list(counted_loop(b.counter, parameters[0], turn), &b.body);
+  append_to_statement_list(
+      counted_loop(b.counter, parameters[0], turn, has_independent_elements(k)), &b.body);
   front_define_function(function, b.body);
   return function;
 }

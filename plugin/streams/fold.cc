@@ -106,7 +106,8 @@ static tree build_fold_function(location_t where, tree type, int64_t items, stre
   tree result = combiner ? build_call_expr_loc(where, combiner, 2, unshare_expr(total), value)
                          : fold_expression(fold, total, value);
   tree count = size_binop(MULT_EXPR, fold_convert(sizetype, parameters[0]), size_int(items));
-  front_define_function(function, counted_loop(counter, count, assignment(total, result)));
+  front_define_function(function,
+                        counted_loop(counter, count, assignment(total, result), !combiner));
   return function;
 }
 

@@ -227,11 +227,19 @@ static bool address_is_held(tree connector) {
   return false;
 }
 
-static connector_use first_use(gimple_stmt_iterator at, tree connector, bool despite_writes) {
+/* A call that faults leaves its connector as it was, but that shows only if the handler returns. */
+static bool file_sets_handler() {
+  return symtab_node::get_for_asmname(get_identifier("sclk_set_error_handler"));
+}
+
+/* Writes count only up to the statement LAST_WRITER, if that is given. */
+static connector_use first_use(gimple_stmt_iterator at, tree connector, bool writes_count,
+                               const gimple *last_writer) {
   for (; !gsi_end_p(at); gsi_next(&at)) {
     connector_use use = use_in(gsi_stmt(at), connector);
-    if (use != USE_NONE && !(use == USE_WRITES && despite_writes))
+    if (use != USE_NONE && (use != USE_WRITES || writes_count))
       return use;
+    writes_count &= gsi_stmt(at) != last_writer;
   }
   return USE_NONE;
 }
@@ -245,9 +253,13 @@ bool is_read_after(gcall *call, tree address, bool despite_writes) {
   auto_bitmap seen;
   starts.safe_push(gsi_for_stmt(call));
   gsi_next(&starts.last());
-  while (!starts.is_empty()) {
+  bool is_wary = file_sets_handler();
+  for (bool is_first = true; !starts.is_empty(); is_first = false) {
     gimple_stmt_iterator start = starts.pop();
-    connector_use use = first_use(start, connector, despite_writes);
+    /* Even a wary search trusts the calls' own next turn, or no loop round them could fuse. */
+    bool is_next_turn = !is_first && start.bb == gimple_bb(call);
+    connector_use use = first_use(start, connector, !despite_writes && (!is_wary || is_next_turn),
+                                  is_wary ? call : nullptr);
     if (use == USE_READS)
       return true;
     for (unsigned i = 0; use == USE_NONE && i < EDGE_COUNT(start.bb->succs); i++) {

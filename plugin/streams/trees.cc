@@ -146,10 +146,14 @@ tree item_at(tree type, tree pointer, tree index) {
   return build1(INDIRECT_REF, type, address);
 }
 
-tree counted_loop(tree counter, tree count, tree body) {
+tree counted_loop(tree counter, tree count, tree body, bool independent) {
   tree type = TREE_TYPE(counter);
   tree turn = NULL_TREE;
   tree done = build2(GE_EXPR, boolean_type_node, counter, fold_convert(type, count));
+  for (annot_expr_kind kind : {annot_expr_ivdep_kind, annot_expr_vector_kind})
+    if (independent)
+      done = build3(ANNOTATE_EXPR, boolean_type_node, done, build_int_cst(integer_type_node, kind),
+                    integer_zero_node);
   append_to_statement_list_force(build1(EXIT_EXPR, void_type_node, done), &turn);
   append_to_statement_list(body, &turn);
   append_to_statement_list(

@@ -95,8 +95,9 @@ tree when(tree condition, tree statement);
 /* `((TYPE *)pointer)[index]` */
 tree item_at(tree type, tree pointer, tree index);
 
-/* `for (counter = 0; counter < count; counter++) body` */
-tree counted_loop(tree counter, tree count, tree body);
+/* `for (counter = 0; counter < count; counter++) body`. If its turns are INDEPENDENT, GCC is asked
+   to vectorise it at any level of optimisation. */
+tree counted_loop(tree counter, tree count, tree body, bool independent = false);
 
 /* A call of the header's function NAME. Arguments are converted, but not checked. */
 tree runtime_call(location_t where, const char *name, std::initializer_list<tree> arguments,

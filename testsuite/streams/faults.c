@@ -42,6 +42,15 @@ static void shapes(int five) {
   EXPECT_STREAM(int, u, 2, 4, 6, 8, 10, 12);
 }
 
+static void after_a_fused_chain(int five) {
+  sclk_stream int t[];
+  int sum;
+  add(x, x, t);
+  total(t, sum);
+  EXPECT_FAULT(SCLK_ERROR_SHAPE, "shapes differ", add(x, sclk_view(x, five), t));
+  EXPECT_STREAM(int, t, 2, 4, 6, 8, 10, 12);
+}
+
 static void ranges(int zero) {
   sclk_stream int t[], g[][2];
   EXPECT_FAULT(SCLK_ERROR_RANGE, "outside", add(sclk_slice(x, 1, 7 + zero, 1), x, r));
@@ -69,6 +78,7 @@ static void sizes(size_t huge) {
 
 int main(void) {
   shapes(hidden(5));
+  after_a_fused_chain(hidden(5));
   ranges(hidden(0));
   sizes(SIZE_MAX >> hidden(6));
   EXPECT_ITEMS(int, r, 0, 0, 0, 0, 0, 0);

@@ -65,6 +65,11 @@ void operators(int n, const float *h, float x[2 * n], float y[n]) {
 /* { dg-final { scan-compiler "'filtered' from 'taps' is computed where it is read" } } */
 /* { dg-final { scan-compiler "'pairs' from 'sclk_group' is an index map" } } */
 
+void transposed(int n, float *x, float y[n][n]) {
+  scale(2, sclk_strided(x, n, 1, n, n), y);
+}
+/* { dg-final { scan-compiler "'scale' as one loop; order.*tiles" } } */
+
 void stored(int n, const float *table, int i[n], float x[n], float y[n]) {
   sclk_stream float held[], sent[], found[];
   scale(2, x, held);

@@ -19,5 +19,5 @@ agree() {
 check "plain chains agree" agree "$seed" $((3 * count)) -O0
 check_output "fused chains agree" "fused into one loop.*loops over each tile.*chains agree" \
   agree "$seed" "$count" -O3 -fopt-info-loop-optimized
-check "so do others on the base vector unit" \
-  agree $((seed + count)) "$count" -O2 -fplugin-arg-streamclk-isa=none
+check "so do others, through the scheduler and on the base vector unit" \
+  agree $((seed + count)) "$count" -O2 -fplugin-arg-streamclk-{force,isa=none}
