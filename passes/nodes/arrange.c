@@ -85,6 +85,7 @@ static void add_tight_loop(arena *memory, stage_list *sweep, const stage_list *m
   bool lockstep = runs_in_lockstep(members, tight);
   list_each (s, *members) {
     (*s)->sequential = true;
+    (*s)->in_lockstep = lockstep;
     list_each (reader, (*s)->readers)
       if (lockstep && reads_within(reader, tight, *s))
         reader->tie = members->count == 1 ? READER_OF_ITSELF : READER_IN_GROUP;
@@ -96,6 +97,7 @@ static void add_tight_loop(arena *memory, stage_list *sweep, const stage_list *m
   group->flags = members->items[0]->flags & (STAGE_FREE | STAGE_ON_DEMAND);
   group->location = members->items[0]->location;
   group->argument = members->count;
+  group->in_lockstep = true;
   list_each (s, *members) {
     group->clears |= (*s)->clears;
     (*s)->flags |= STAGE_IN_GROUP;

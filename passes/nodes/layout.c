@@ -103,7 +103,8 @@ static void add_stages(planner *p, const stage_list *sweep) {
                         s->readers.count,
                         s->filled ? s->filled->index : queues,
                         s->queues.count,
-                        s->cycle_start ? s->cycle_start->index : PLAN_NONE};
+                        s->cycle_start ? s->cycle_start->index : PLAN_NONE,
+                        PLAN_NONE};
     list_each (member, s->members) {
       added.reader_count += (*member)->readers.count;
       added.queue_count += (*member)->queues.count;
@@ -116,6 +117,25 @@ static void add_stages(planner *p, const stage_list *sweep) {
     p->header.first_running += s->kind < STAGE_INPUT;
     p->header.most_pointers =
         count_max(p->header.most_pointers, added.reader_count + added.queue_count);
+  }
+}
+
+/* Whether a feedback loop has a stage that goes token by token, and not in a loop of its own. */
+static bool needs_cycle_shortcut(const stage_list *sweep, int first, int last) {
+  for (int i = first; i <= last; i++)
+    if (sweep->items[i]->sequential && !sweep->items[i]->in_lockstep)
+      return true;
+  return false;
+}
+
+static void add_cycles(planner *p, const stage_list *sweep) {
+  list_each (s, *sweep) {
+    const stage *first = (*s)->cycle_start;
+    if (!first || !needs_cycle_shortcut(sweep, first->index, (*s)->index))
+      continue;
+    list_push(p->memory, p->layout.cycles, *s);
+    p->stages.items[(*s)->index].cycle_shortcut =
+        p->layout.functions.count + p->layout.cycles.count;
   }
 }
 
@@ -215,6 +235,7 @@ node_layout layout_plan(const network *net, const stage_list *sweep) {
   p.layout.state_alignment = STATE_LEAST_ALIGNMENT;
   add_queues(&p, sweep);
   add_stages(&p, sweep);
+  add_cycles(&p, sweep);
   add_parameters(&p, sweep);
   place_state(&p, sweep);
   if (p.layout.state_bytes > NETWORK_MAX_STATE_BYTES)

@@ -11,6 +11,8 @@ typedef struct {
   int queue_count;
   /* For each of the plan's functions after the shortcut, the first of the stages that share it. */
   stage_list functions;
+  stage_list
+      cycles; /* for each of the functions after those, the last stage of its feedback loop */
   int64_t state_bytes; /* ENDLESS if there is no plan, as the state would be past the limit */
   int64_t state_alignment;
 } node_layout;

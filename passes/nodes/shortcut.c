@@ -1,4 +1,4 @@
-/* For a piece of one token, reading the plan costs more than the work. So this writes one sweep out
+/* Token by token, reading the plan costs more than the work. So this writes a sweep out
    as code, with the plan's numbers in it. Every firing leaves the state whole, so the code simply
    stops at anything unusual, and the runtime carries on from there. */
 #include "passes/nodes/shortcut.h"
@@ -9,6 +9,7 @@
 
 enum {
   MOST_STAGES = 32,
+  MOST_GENERATED = 4,
   LONGEST_PIECE = 4
 };
 
@@ -127,10 +128,47 @@ static ir_expr *give_token(const shortcut *c, const ir_builder *at, const queue 
   return ir_put_let(at, "out", in_queue(c, q, end));
 }
 
-static void write_loop(shortcut *c, const ir_builder *at, const stage *s) {
-  arena *memory = ir_arena(c->ir);
-  for (int reader = 0; reader < s->readers.count; reader++)
+/* The firings that it takes to write a stage that no input feeds, with all that it needs in turn.
+   More than `most` if it is not a plain chain of loops. */
+static int cost_of_generating(const stage *s, int most) {
+  if (s->kind != STAGE_LOOP || !(s->flags & STAGE_FREE) || (s->flags & STAGE_CALLS_OUT))
+    return most + 1;
+  int cost = 1;
+  list_each (reader, s->readers)
+    if (cost <= most && reader->tie != READER_OF_ITSELF)
+      cost += cost_of_generating(reader->from->writer, most - cost);
+  return cost;
+}
+
+static bool can_generate(const stage *s) {
+  return cost_of_generating(s, MOST_GENERATED) <= MOST_GENERATED;
+}
+
+static bool is_generated(const view *reader) {
+  return reader->tie != READER_OF_ITSELF && can_generate(reader->from->writer);
+}
+
+static void write_loop(shortcut *c, const ir_builder *at, const stage *s, bool demands);
+
+/* Leaves the stage's loop unless the reader has a token, or can have one made. */
+static void need_token(shortcut *c, const ir_builder *at, const stage *s, int reader,
+                       bool demands) {
+  if (!demands || !is_generated(&s->readers.items[reader])) {
     ir_put_break_if(at, lacks_token(c, s, reader));
+    return;
+  }
+  ir_builder again = ir_build_body(at, ir_put(at, IR_LOOP));
+  ir_put_break_if(&again, ir_not(c->ir, lacks_token(c, s, reader)));
+  write_loop(c, &again, s->readers.items[reader].from->writer, true);
+}
+
+/* If it `demands`, tokens that need no input are made for it, once it has all the others. */
+static void write_loop(shortcut *c, const ir_builder *at, const stage *s, bool demands) {
+  arena *memory = ir_arena(c->ir);
+  for (int generated = 0; generated < 2; generated++)
+    for (int reader = 0; reader < s->readers.count; reader++)
+      if (is_generated(&s->readers.items[reader]) == generated)
+        need_token(c, at, s, reader, demands);
   list_each (q, s->queues)
     stop_unless_room(c, at, *q);
   firing f = {s, arena_array(memory, ir_expr *, s->readers.count), at};
@@ -178,7 +216,7 @@ static void write_selection(shortcut *c, const ir_builder *at, const stage *s) {
   ir_builder sides[2] = {ir_build_body(at, branch), ir_build_otherwise(at, branch)};
   for (int side = 0; side < 2; side++) {
     int reader = s->kind == STAGE_MERGE ? side : 0;
-    ir_put_break_if(&sides[side], lacks_token(c, s, reader));
+    need_token(c, &sides[side], s, reader, s->w != NULL);
     if (reader == side)
       stop_unless_room(c, &sides[side], q);
     ir_expr *from = take_token(c, &sides[side], s, reader);
@@ -201,7 +239,7 @@ static bool is_passed_by(const shortcut *c, const stage *output) {
 
 /* Fires the stage until it lacks a token. */
 static void write_stage(shortcut *c, const ir_builder *around, const stage *s) {
-  if (s->kind < STAGE_INPUT || s->kind == STAGE_GROUP ||
+  if (s->kind < STAGE_INPUT || s->kind == STAGE_GROUP || (s->flags & STAGE_ON_DEMAND) ||
       (s->kind == STAGE_OUTPUT && is_passed_by(c, s)))
     return;
   ir_builder at = ir_build_body(around, ir_put(around, IR_LOOP));
@@ -219,7 +257,7 @@ static void write_stage(shortcut *c, const ir_builder *around, const stage *s) {
     ir_expr *from = take_token(c, &at, s, 0);
     writer_move(&at, use_port(c, &at, s->argument, type.bytes), from, type);
   } else if (s->kind == STAGE_LOOP) {
-    write_loop(c, &at, s);
+    write_loop(c, &at, s, !(s->flags & STAGE_FREE));
   } else {
     write_selection(c, &at, s);
   }
@@ -244,24 +282,32 @@ static int write_component(shortcut *c, const ir_builder *at, int first) {
   return last + 1;
 }
 
-/* A stage that can fire without an input needs the runtime to say how often. */
-static bool has_shortcut(const compiled_node *node) {
-  list_each (s, node->sweep) {
-    const word *w = (*s)->w;
-    if ((*s)->kind == STAGE_NODE || ((*s)->flags & STAGE_FREE) ||
-        (w && (letters_of(w) > PATTERN_MAX_BITS ||
-               ((*s)->kind == STAGE_SAMPLE && w->period_weight == 0))))
+static bool can_be_written(const stage *s) {
+  if (s->flags & STAGE_FREE)
+    return can_generate(s);
+  list_each (reader, s->readers)
+    if (is_generated(reader) && s->kind != STAGE_LOOP && !s->w)
       return false;
-  }
-  list_each (port, node->signature.ports)
-    if (port->endless)
-      return false;
-  return node->sweep.count <= MOST_STAGES;
+  if (s->kind == STAGE_NODE)
+    return false;
+  return !s->w || (letters_of(s->w) <= PATTERN_MAX_BITS &&
+                   (s->kind != STAGE_SAMPLE || s->w->period_weight > 0));
 }
 
-ir_function *shortcut_build(ir_context *ir, const compiled_node *node) {
-  if (!has_shortcut(node))
-    return NULL;
+static void check_ports(shortcut *c, const stage *s) {
+  if (s->kind == STAGE_INPUT || s->kind == STAGE_OUTPUT)
+    c->ports[s->argument] = writer_load_pointer(&c->w, c->w.arguments, s->argument, "port");
+  if (s->kind == STAGE_INPUT)
+    stop_if(&c->w.outer, ir_not(c->ir, holds_fewer(c, s->argument, LONGEST_PIECE + 1)));
+  if (s->kind == STAGE_OUTPUT && is_passed_by(c, s))
+    stop_if(&c->w.outer, ir_not(c->ir, lacks_token(c, s, 0)));
+}
+
+/* For the stages from `first` to before `end`. */
+static ir_function *build(ir_context *ir, const compiled_node *node, int first, int end) {
+  for (int i = first; i < end; i++)
+    if (end - first > MOST_STAGES || !can_be_written(node->sweep.items[i]))
+      return NULL;
   const network *net = node->net;
   const char *name = arena_format(ir_arena(ir), "%s.shortcut", net->name);
   ir_function *function = ir_new_function(ir, name, ir_signed(32), net->location);
@@ -270,23 +316,32 @@ ir_function *shortcut_build(ir_context *ir, const compiled_node *node) {
   writer_start(&c.w, function, ir_add_parameter(ir, function, "arguments", ir_pointer(ir)));
   c.ports = arena_array(ir_arena(ir), ir_expr *, net->parameters.count);
   c.moved = ir_new_var(ir, "moved", ir_bool());
-  list_each (entry, node->sweep) {
-    const stage *s = *entry;
-    if (s->kind == STAGE_INPUT || s->kind == STAGE_OUTPUT)
-      c.ports[s->argument] = writer_load_pointer(&c.w, c.w.arguments, s->argument, "port");
-    if (s->kind == STAGE_INPUT)
-      stop_if(&c.w.outer, ir_not(ir, holds_fewer(&c, s->argument, LONGEST_PIECE + 1)));
-    if (s->kind == STAGE_OUTPUT && is_passed_by(&c, s))
-      stop_if(&c.w.outer, ir_not(ir, lacks_token(&c, s, 0)));
-  }
+  for (int i = first; i < end; i++)
+    check_ports(&c, node->sweep.items[i]);
 
   /* The firings add their uniform values to the function as they go, so they are appended last. */
   ir_block sweep = {0};
   ir_builder at = {ir, &sweep, net->location};
-  for (int next = 0; next < node->sweep.count;)
+  for (int next = first; next < end;)
     next = write_component(&c, &at, next);
+  /* As in a sweep, what was generated for one stage goes through all that read it. */
+  for (int i = first; i < end; i++)
+    if (node->sweep.items[i]->flags & STAGE_FREE)
+      write_stage(&c, &at, node->sweep.items[i]);
   list_each (statement, sweep)
     ir_append(&c.w.outer, *statement);
   ir_put_return(&c.w.outer, ir_integer(ir, ir_signed(32), 1));
   return function;
+}
+
+ir_function *shortcut_build(ir_context *ir, const compiled_node *node) {
+  list_each (port, node->signature.ports)
+    if (port->endless)
+      return NULL;
+  return build(ir, node, 0, node->sweep.count);
+}
+
+ir_function *shortcut_build_for_cycle(ir_context *ir, const compiled_node *node,
+                                      const stage *last) {
+  return build(ir, node, last->cycle_start->index, last->index + 1);
 }

@@ -60,8 +60,9 @@ struct stage {
   queue *filled;         /* by a prefill */
   LIST(stage *) members; /* of a group, which has no readers or queues of its own */
   stage *cycle_start;
-  bool clears;     /* its tokens start as zeros */
-  bool sequential; /* its batches are too short for vectors */
+  bool clears;      /* its tokens start as zeros */
+  bool sequential;  /* its batches are too short for vectors */
+  bool in_lockstep; /* with the rest of its tight feedback loop, in one function */
   int index;
 };
 

@@ -13,12 +13,19 @@ struct stream_piece {
   location_t where;
 };
 
+struct equation;
+
 struct stream_variable {
   tree decl;
   tree type;
   const port_declaration *port; /* if it is a parameter */
   int port_wire;
   bool has_initialiser;
+  /* A local of one branch of an `if` has no wire: its value is computed where it is used, so that
+     it is computed only if the branch is taken. */
+  int branch;
+  const equation *inlined;
+  bool being_inlined;
   LIST(stream_piece) pieces;
 };
 

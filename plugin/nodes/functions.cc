@@ -95,13 +95,16 @@ struct token_copier {
   const equation *whole; /* of which `in` may be a branch */
   token_draft *d;
   int_list operands = {};
-  auto_vec<tree> tokens{};       /* for each operand */
-  hash_map<tree, tree> inner{0}; /* the copies of its own variables, labels and saved values */
+  auto_vec<tree> tokens{}; /* for each operand */
+  hash_map<tree, tree> *inner =
+      nullptr; /* the copies of its own variables, labels and saved values */
   bool takes_address = false;
   bool uses_counter = false;
+  int inlined = 0;
 };
 
 static tree copy(token_copier *c, tree expression);
+static tree copy_of_cases(token_copier *c, const equation *e, tree type);
 
 static tree token_of(token_copier *c, int wire, tree type) {
   for (int i = 0; i < c->operands.count; i++)
@@ -137,13 +140,13 @@ static tree address_in(token_copier *c, const place *part, tree pointer_type) {
 }
 
 static tree copy_of_local(token_copier *c, tree decl) {
-  if (tree *known = c->inner.get(decl))
+  if (tree *known = c->inner->get(decl))
     return *known;
   tree fresh = TREE_CODE(decl) == LABEL_DECL
                    ? create_artificial_label(DECL_SOURCE_LOCATION(decl))
                    : front_local(c->d->decl, name_of(decl), TREE_TYPE(decl));
   DECL_CONTEXT(fresh) = c->d->decl;
-  c->inner.put(decl, fresh);
+  c->inner->put(decl, fresh);
   if (VAR_P(decl)) {
     TREE_ADDRESSABLE(fresh) = TREE_ADDRESSABLE(decl);
     DECL_INITIAL(fresh) = copy(c, DECL_INITIAL(decl));
@@ -151,11 +154,33 @@ static tree copy_of_local(token_copier *c, tree decl) {
   return fresh;
 }
 
+static tree copy_of_branch_local(token_copier *c, stream_variable *local) {
+  if (!c->body->failed && (local->being_inlined || ++c->inlined > NETWORK_MAX_OPERATIONS / 100))
+    refuse_in(c->body, local->inlined->where,
+              diagnostic_text("'%s', a local of one branch, %s", name_of(local->decl),
+                              local->being_inlined ? "depends on itself" : "is used too often"),
+              "define it before the 'if'");
+  if (c->body->failed)
+    return build_zero_cst(local->type);
+  local->being_inlined = true;
+  tree value = copy_of_cases(c, local->inlined, local->type);
+  local->being_inlined = false;
+  return value;
+}
+
 static tree copy_of_name(token_copier *c, tree decl) {
   const scope *bound = look_up(c->in->names, decl);
   c->uses_counter |= bound && bound->value;
   if (tree value = constant_value(c->in->names, decl))
     return value;
+  if (bound && !bound->variable) {
+    refuse_in(c->body, c->in->where,
+              diagnostic_text("the counter '%s' has no value here", name_of(decl)),
+              "use it inside its loop");
+    return build_zero_cst(TREE_TYPE(decl));
+  }
+  if (bound && bound->variable->inlined)
+    return copy_of_branch_local(c, bound->variable);
   if (bound) {
     place whole = {bound->variable, 0, bound->variable->type};
     bool decayed = TREE_CODE(whole.type) == ARRAY_TYPE && TREE_CODE(decl) == PARM_DECL;
@@ -173,6 +198,24 @@ static void check_assignment(token_copier *c, tree expression) {
               "give each stream one equation of its own; sclk_fby gives its previous token");
 }
 
+static tree copy_of_address(token_copier *c, tree address) {
+  tree object = TREE_OPERAND(address, 0);
+  place found;
+  if (find_place(c->in->names, object, &found))
+    return address_in(c, &found, TREE_TYPE(address));
+  tree base = base_of(object);
+  if (DECL_P(base) && (is_global_var(base) || TREE_CODE(base) == FUNCTION_DECL) && object == base)
+    return unshare_expr(address);
+  const scope *bound = DECL_P(base) ? look_up(c->in->names, base) : nullptr;
+  if (bound && (!bound->variable || bound->variable->inlined)) {
+    refuse_in(c->body, c->in->where, diagnostic_text("'%s' has no address", name_of(base)),
+              "copy it to a local that is defined outside any 'if'");
+    return build_zero_cst(TREE_TYPE(address));
+  }
+  c->takes_address |= bound != nullptr;
+  return fold_convert(TREE_TYPE(address), address_of(copy(c, object)));
+}
+
 /* The copy of what needs more than copying its operands, or null. */
 static tree copy_specially(token_copier *c, tree part) {
   tree_code code = TREE_CODE(part);
@@ -185,8 +228,8 @@ static tree copy_specially(token_copier *c, tree part) {
     c->takes_address |= TREE_CODE(m->type) == ARRAY_TYPE;
     return TREE_CODE(m->type) == ARRAY_TYPE ? address_of(token) : token;
   }
-  if (code == ADDR_EXPR && find_place(c->in->names, TREE_OPERAND(part, 0), &found))
-    return address_in(c, &found, TREE_TYPE(part));
+  if (code == ADDR_EXPR)
+    return copy_of_address(c, part);
   if ((code == ARRAY_REF || code == INDIRECT_REF) && find_place(c->in->names, part, &found))
     return token_in(c, &found);
   if (code == BIND_EXPR)
@@ -206,18 +249,18 @@ static tree copy_specially(token_copier *c, tree part) {
 static tree copy(token_copier *c, tree expression) {
   if (!expression || CONSTANT_CLASS_P(expression) || TYPE_P(expression))
     return expression;
-  if (tree *known = c->inner.get(expression))
+  if (tree *known = c->inner->get(expression))
     return *known;
   if (tree special = copy_specially(c, expression))
     return special;
   tree fresh = copy_node(expression);
   if (TREE_CODE(expression) == SAVE_EXPR || TREE_CODE(expression) == TARGET_EXPR)
-    c->inner.put(expression, fresh);
+    c->inner->put(expression, fresh);
   if (TREE_CODE(expression) == TARGET_EXPR) {
     /* GCC declares this variable itself, when it lowers the expression. */
     tree slot = copy_node(TARGET_EXPR_SLOT(expression));
     DECL_CONTEXT(slot) = c->d->decl;
-    c->inner.put(TARGET_EXPR_SLOT(expression), slot);
+    c->inner->put(TARGET_EXPR_SLOT(expression), slot);
   }
   if (TREE_CODE(expression) == CONSTRUCTOR) {
     CONSTRUCTOR_ELTS(fresh) = vec_safe_copy(CONSTRUCTOR_ELTS(expression));
@@ -227,18 +270,24 @@ static tree copy(token_copier *c, tree expression) {
     for (int i = VL_EXP_CLASS_P(fresh) ? 1 : 0; i < TREE_OPERAND_LENGTH(fresh); i++)
       TREE_OPERAND(fresh, i) = copy(c, TREE_OPERAND(fresh, i));
   }
-  if (TREE_CODE(fresh) == ADDR_EXPR && !TREE_CONSTANT(fresh)) {
-    c->takes_address |= DECL_P(base_of(TREE_OPERAND(expression, 0)));
-    return fold_convert(TREE_TYPE(fresh), address_of(TREE_OPERAND(fresh, 0)));
-  }
+  return fresh;
+}
+
+/* A copy that shares no saved value with another of the same expression. */
+static tree copy_afresh(token_copier *c, tree expression) {
+  hash_map<tree, tree> own;
+  hash_map<tree, tree> *outer = c->inner;
+  c->inner = &own;
+  tree fresh = copy(c, expression);
+  c->inner = outer;
   return fresh;
 }
 
 static tree copy_of_cases(token_copier *c, const equation *e, tree type) {
+  const equation *around = c->in;
   c->in = e;
-  /* Each turn of a loop saves its values anew. */
-  c->inner.empty();
-  tree value = copy(c, e->value);
+  tree value = copy_afresh(c, e->value);
+  c->in = around;
   if (!e->if_true)
     return AGGREGATE_TYPE_P(type) ? value : fold_convert(type, value);
   tree if_true = copy_of_cases(c, e->if_true, type);
@@ -283,7 +332,7 @@ int apply_expression(node_body *body, const equation *e, tree expression, tree t
   start_draft(&d, e->where, label_for(expression), type);
   d.function->is_arithmetic = true;
   token_copier c = {body, e, e, &d};
-  tree value = expression ? copy(&c, expression) : copy_of_cases(&c, e, type);
+  tree value = expression ? copy_afresh(&c, expression) : copy_of_cases(&c, e, type);
   if (body->failed)
     return NETWORK_INSTANTS;
   if (c.operands.count == 0)

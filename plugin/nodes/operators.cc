@@ -120,6 +120,8 @@ static bool fits_exactly(tree value, tree type) {
 static tree leave_choice(location_t where, tree callee, marker m, tree a, tree b, tree more) {
   a = as_token(a);
   b = as_token(b);
+  if (TREE_CODE(TREE_TYPE(a)) == ARRAY_TYPE && integer_zerop(b))
+    b = build_zero_cst(type_of(a));
   tree common = type_of(a);
   if (TREE_CODE(common) == ARRAY_TYPE || TREE_CODE(TREE_TYPE(b)) == ARRAY_TYPE) {
     if (!same_type(common, type_of(b)))

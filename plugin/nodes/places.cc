@@ -69,7 +69,7 @@ static bool add_offset(const scope *names, tree count, int64_t scale, place *fou
 static bool find_variable(const scope *names, tree decl, place *found) {
   const scope *bound = DECL_P(decl) ? look_up(names, decl) : nullptr;
   *found = {bound ? bound->variable : nullptr, 0, NULL_TREE};
-  return found->variable;
+  return found->variable && !found->variable->inlined;
 }
 
 /* An array parameter is a pointer to C, and its token to us. */

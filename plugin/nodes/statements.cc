@@ -11,10 +11,12 @@ struct body_collector {
   node_body *body;
   const scope *names;
   hash_set<tree> counters;
+  hash_set<tree> assigned;
   equation_list *found;
   location_t where;
   int loop_depth;
   int steps;
+  int branch_depth;
 };
 
 static void collect(body_collector *c, tree statement);
@@ -29,6 +31,7 @@ static stream_variable *declare_variable(body_collector *c, tree decl, tree type
   auto *variable = arena_new(streams_arena(), stream_variable);
   variable->decl = decl;
   variable->type = type;
+  variable->branch = c->branch_depth;
   bind(c, decl, NULL_TREE, variable);
   return variable;
 }
@@ -48,7 +51,7 @@ static equation *add_equation(body_collector *c, tree value, const place *target
 /* Items that the initialiser leaves out are zero, as in C. */
 static void initialise(body_collector *c, const place *part, tree value) {
   if (TREE_CODE(value) != CONSTRUCTOR || TREE_CODE(part->type) != ARRAY_TYPE ||
-      TREE_CONSTANT(value)) {
+      (TREE_CONSTANT(value) && !c->assigned.contains(part->variable->decl))) {
     add_equation(c, value, part);
     return;
   }
@@ -74,10 +77,17 @@ static void set_counter(body_collector *c, tree counter, tree expression) {
 }
 
 static void collect_declaration(body_collector *c, tree decl) {
+  if (TREE_CODE(decl) == FUNCTION_DECL && DECL_INITIAL(decl))
+    refuse_in(c->body, DECL_SOURCE_LOCATION(decl), "a function cannot be defined inside a node",
+              "define it above the node");
+  /* GCC would do this only for a function that reaches the object file. */
+  if (VAR_P(decl) && TREE_STATIC(decl))
+    varpool_node::finalize_decl(decl);
   if (!VAR_P(decl) || is_global_var(decl))
     return;
   c->where = DECL_SOURCE_LOCATION(decl);
   if (c->counters.contains(decl)) {
+    bind(c, decl, NULL_TREE, nullptr);
     if (DECL_INITIAL(decl))
       set_counter(c, decl, DECL_INITIAL(decl));
   } else if (const char *obstacle = token_obstacle(TREE_TYPE(decl))) {
@@ -104,11 +114,16 @@ static bool find_target(body_collector *c, tree lvalue, place *target) {
 
 static void collect_assignment(body_collector *c, tree statement) {
   tree lvalue = TREE_OPERAND(statement, 0);
+  tree value = TREE_OPERAND(statement, 1);
+  if (TREE_CODE(value) == MODIFY_EXPR) {
+    collect_assignment(c, value);
+    value = TREE_OPERAND(value, 0);
+  }
   place target;
   if (c->counters.contains(lvalue))
-    set_counter(c, lvalue, TREE_OPERAND(statement, 1));
+    set_counter(c, lvalue, value);
   else if (find_target(c, lvalue, &target))
-    add_equation(c, TREE_OPERAND(statement, 1), &target);
+    add_equation(c, value, &target);
 }
 
 static bool is_step(tree_code code) {
@@ -137,15 +152,13 @@ static void collect_loop(body_collector *c, tree loop) {
       refuse_in(c->body, where, "this network is too large", "a node may hold 200000 operations");
     if (c->body->failed || integer_zerop(goes_on))
       break;
-    const scope *turn = c->names;
     collect(c, FOR_BODY(loop));
-    c->names = turn;
     collect(c, FOR_EXPR(loop));
     /* Only the newest values of the counters are kept, so that looking a name up stays quick. */
     const scope *stepped = c->names;
     c->names = before;
     for (; stepped != before; stepped = stepped->outer)
-      if (look_up(c->names, stepped->decl) == look_up(before, stepped->decl))
+      if (stepped->value && look_up(c->names, stepped->decl) == look_up(before, stepped->decl))
         bind(c, stepped->decl, stepped->value, nullptr);
   }
   c->loop_depth--;
@@ -155,9 +168,26 @@ static equation_list collect_branch(body_collector *c, tree branch) {
   equation_list inner = {};
   equation_list *outer = c->found;
   c->found = &inner;
+  c->branch_depth++;
+  const scope *before = c->names;
   collect(c, branch);
+  for (; c->names != before; c->names = c->names->outer)
+    if (c->names->value && look_up(before, c->names->decl) && !c->body->failed)
+      refuse_in(c->body, c->where,
+                diagnostic_text("the counter '%s' is changed in a branch", name_of(c->names->decl)),
+                "give a loop in a branch a counter of its own");
+  equation_list visible = {};
+  list_each (e, inner) {
+    stream_variable *variable = (*e)->target.variable;
+    if (variable && variable->branch == c->branch_depth && !variable->inlined &&
+        TREE_CODE(variable->type) != ARRAY_TYPE && !pin_of(variable->decl))
+      variable->inlined = *e;
+    else
+      list_push(streams_arena(), visible, *e);
+  }
+  c->branch_depth--;
   c->found = outer;
-  return inner;
+  return visible;
 }
 
 static bool same_target(const equation *a, const equation *b) {
@@ -229,10 +259,12 @@ static void collect(body_collector *c, tree statement) {
   }
 }
 
-static void find_counters(body_collector *c, tree *statements) {
-  each_part(statements, [&](tree *loop, int *) {
-    if (TREE_CODE(*loop) == FOR_STMT)
-      each_part(&FOR_EXPR(*loop), [&](tree *part, int *) {
+static void find_assignments(body_collector *c, tree *statements) {
+  each_part(statements, [&](tree *statement, int *) {
+    if (TREE_CODE(*statement) == MODIFY_EXPR)
+      c->assigned.add(base_of(TREE_OPERAND(*statement, 0)));
+    if (TREE_CODE(*statement) == FOR_STMT)
+      each_part(&FOR_EXPR(*statement), [&](tree *part, int *) {
         if ((TREE_CODE(*part) == MODIFY_EXPR || is_step(TREE_CODE(*part))) &&
             VAR_P(TREE_OPERAND(*part, 0)))
           c->counters.add(TREE_OPERAND(*part, 0));
@@ -296,10 +328,11 @@ network *read_node_body(declared_node *node) {
   body.net = network_create(streams_arena(), arena_string(streams_arena(), name_of(node->decl)),
                             where, current_burst());
   equation_list equations = {};
-  body_collector c = {&body, nullptr, hash_set<tree>(), &equations, where, 0, 0};
+  body_collector c = {&body, nullptr, hash_set<tree>(), hash_set<tree>(), &equations, where, 0,
+                      0,     0};
   declare_parameters(&c, node);
   const scope *parameters = c.names;
-  find_counters(&c, &DECL_SAVED_TREE(node->decl));
+  find_assignments(&c, &DECL_SAVED_TREE(node->decl));
   collect(&c, DECL_SAVED_TREE(node->decl));
 
   list_each (e, equations) {

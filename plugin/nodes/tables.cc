@@ -72,7 +72,8 @@ void define_node_tables(declared_node *node) {
       where, aggregate(build_array_type_nelts(number_type, numbers.length()), numbers));
 
   list_needs(node->compiled->net, &needs);
-  unsigned length = MAX(needs.length(), (unsigned)layout->functions.count + 1);
+  unsigned length =
+      MAX(needs.length(), (unsigned)(1 + layout->functions.count + layout->cycles.count));
   node->functions =
       front_constant(where, unique_symbol("sclk.functions"),
                      aggregate(build_array_type_nelts(const_ptr_type_node, length), needs), false);

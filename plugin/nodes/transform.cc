@@ -77,10 +77,15 @@ static tree build_stage(const declared_node *node, const stage *s, int *tried) {
   return build_fold_addr_expr(decl);
 }
 
-static tree build_shortcut(const declared_node *node) {
+/* For the feedback loop that ends with LAST, or without it for the whole node. May return null. */
+static tree build_shortcut(const declared_node *node, const stage *last) {
+  const node_layout *layout = &node->compiled->layout;
+  if (!outcome_wanted_in(node->decl) ||
+      layout->functions.count + layout->cycles.count > most_fully_optimised)
+    return NULL_TREE;
   ir_context *ir = emit_new_context();
-  ir_function *shortcut =
-      outcome_wanted_in(node->decl) ? shortcut_build(ir, node->compiled) : nullptr;
+  ir_function *shortcut = last ? shortcut_build_for_cycle(ir, node->compiled, last)
+                               : shortcut_build(ir, node->compiled);
   tree address =
       shortcut ? build_fold_addr_expr(emit_function(ir, shortcut, node->decl)) : NULL_TREE;
   ir_context_destroy(ir);
@@ -97,10 +102,12 @@ void nodes_transform_file() {
     if (!varpool_node::get(node->functions))
       continue;
     auto_vec<tree> entries;
-    entries.safe_push(build_shortcut(node));
+    entries.safe_push(build_shortcut(node, nullptr));
     int tried = 0;
     list_each (s, node->compiled->layout.functions)
       entries.safe_push((*s)->import ? (tree)(*s)->import->host : build_stage(node, *s, &tried));
+    list_each (last, node->compiled->layout.cycles)
+      entries.safe_push(build_shortcut(node, *last));
     replace_node_functions(node, entries);
   }
 }

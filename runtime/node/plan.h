@@ -85,7 +85,8 @@ typedef struct {
   int64_t reader_count;
   int64_t first_queue;
   int64_t queue_count;
-  int64_t cycle_start; /* of the last stage of a feedback loop, the first; else PLAN_NONE */
+  int64_t cycle_start;    /* of the last stage of a feedback loop, the first; else PLAN_NONE */
+  int64_t cycle_shortcut; /* a function, perhaps null, that is a shortcut for that loop alone */
 } plan_stage;
 
 typedef struct {

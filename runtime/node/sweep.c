@@ -164,6 +164,8 @@ static bool sweep(node_run *run) {
       moved = true;
     }
     if (s->cycle_start != PLAN_NONE && last_moved && last_moved >= run->stages + s->cycle_start) {
+      if (s->cycle_shortcut != PLAN_NONE && run->functions[s->cycle_shortcut] && !run->crew)
+        ((plan_shortcut *)run->functions[s->cycle_shortcut])(run->state, run->arguments);
       last_moved = NULL;
       s = run->stages + s->cycle_start - 1;
     }

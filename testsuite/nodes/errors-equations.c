@@ -47,6 +47,13 @@ sclk_node void loops(int n, sclk_stream int x, sclk_out int y) {
   y = s;
 }
 
+sclk_node void counters(sclk_stream int x, sclk_out int y) {
+  int k, s = 0;
+  y = k * s; /* { dg-error "the counter 'k' has no value here" } */
+  for (k = 0; k < 2; k++)
+    s += x;
+}
+
 sclk_node void operands(int n, sclk_stream int x, sclk_out int y) {
   int a, b, c;
   sum3(sclk_window(x, 4, 1), a); /* { dg-error {takes tokens of type 'int\[3\]', but is given 'int\[4\]'} } */

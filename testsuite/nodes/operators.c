@@ -1,6 +1,6 @@
 /* The tokens that each operator gives, and the ways in which equations can be written. */
 /* { dg-do run } */
-/* { dg-variants "-O0" "-O2 -g" } */
+/* { dg-variants "-O0" "-O2 -g -flto -flto-partition=one" } */
 
 #include "aux/expect.h"
 
@@ -125,6 +125,25 @@ sclk_node void alternate(sclk_out int o) {
   o = sclk_fby(1, sclk_fby(2, o));
 }
 
+sclk_node void corners(sclk_stream int x, sclk_out int a, sclk_out int b, sclk_out int c,
+                       sclk_out int d) {
+  static const int table[2] = {5, 6};
+  a = b = table[x % 2];
+  if (x != 2) {
+    int quotient = 12 / (x - 2);
+    c = quotient * quotient;
+  } else {
+    c = 0;
+  }
+  int sums[2] = {0, 100};
+  for (int i = 0; i < 4; i++) {
+    sums[0] += i * x;
+    i++;
+    sums[1] += i * x;
+  }
+  d = sclk_ungroup(sclk_delay(sums, 1, 0));
+}
+
 int main(void) {
   int x[8] = {1, 2, 3, 4, 5, 6, 7, 8}, array[8];
   sclk_stream int a[], b[], c[], d[];
@@ -145,6 +164,12 @@ int main(void) {
   EXPECT_STREAM(int, b, 9);
   EXPECT_STREAM(int, c, 4, 6, 8);
   EXPECT_STREAM(int, d, 1, 2, 3, 4, 5, 6);
+
+  corners(sclk_slice(x, 0, 3, 1), a, b, c, d);
+  EXPECT_STREAM(int, a, 6, 5, 6);
+  EXPECT_STREAM(int, b, 6, 5, 6);
+  EXPECT_STREAM(int, c, 144, 0, 144);
+  EXPECT_STREAM(int, d, 0, 0, 2, 104, 4, 108, 6, 112);
 
   short narrow[3] = {1, 2, 3};
   float odd[3];

@@ -80,6 +80,20 @@ static void a_parameter_applies_to_what_is_not_yet_determined(void) {
   EXPECT_TOKENS(out[2], 1, 11, 211, 411);
 }
 
+static void it_does_so_token_by_token_too(void) {
+  int in[3] = {1, 1, 1}, out[3][16];
+  sclk_state(tuned) s;
+  sclk_reset(tuned, &s);
+  sclk_port(int) a = {out[0], 16}, b = {out[1], 16}, c = {out[2], 16};
+  for (int i = 0, gain = 10; i < 3; i++, gain *= 10) {
+    sclk_port(int) x = {in + i, 1};
+    EXPECT(sclk_run(tuned, &s, gain, &x, &a, &b, &c) == SCLK_NEED_INPUT && x.count == 0);
+  }
+  EXPECT_TOKENS(out[0], 0, 10, 100, 1000);
+  EXPECT_TOKENS(out[1], 1, 10, 1, 100, 1, 1000);
+  EXPECT_TOKENS(out[2], 1, 101, 1101);
+}
+
 static void an_output_that_is_just_full_needs_no_room(void) {
   int in[2] = {1, 1}, out[3][4];
   sclk_state(tuned) s;
@@ -138,6 +152,7 @@ int main(void) {
       pieces_of_any_size_give_the_same_tokens(sizes[i], sizes[j]);
   a_copy_of_the_state_is_a_checkpoint();
   a_parameter_applies_to_what_is_not_yet_determined();
+  it_does_so_token_by_token_too();
   an_output_that_is_just_full_needs_no_room();
   a_short_input_holds_up_only_what_needs_it();
   a_source_always_needs_room();
