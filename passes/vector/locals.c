@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   LIST(field) fields;
+  const ir_stmt *plan; /* the innermost planned loop that it is declared in */
   bool refused;
 } local;
 
@@ -61,6 +62,26 @@ static void note_part(scalariser *s, const ir_expr *part) {
       note_escape(s, part->operands[i]);
 }
 
+/* A variable that a planned loop assigns is private to an iteration, so what is declared outside
+   such a loop and stored in it must stay in memory. */
+static void note_statements(scalariser *s, const ir_block *block, const ir_stmt *plan) {
+  list_each (each, *block) {
+    const ir_stmt *statement = *each;
+    int64_t offset;
+    note_escape(s, statement->value);
+    if (statement->kind == IR_DECLARE)
+      local_at(s, ir_use(s->v->ir, statement->var), &offset)->plan = plan;
+    local *target = statement->kind == IR_STORE ? local_at(s, statement->address, &offset) : NULL;
+    if (target) {
+      target->refused |= target->plan != plan;
+      field_at(s, statement->address, statement->value->type);
+    }
+    bool planned = statement->plan.vector || statement->plan.copies > 1;
+    note_statements(s, &statement->body, planned ? statement : plan);
+    note_statements(s, &statement->otherwise, plan);
+  }
+}
+
 static ir_block replace_stores(scalariser *s, ir_rewriter *loads, const ir_block *block) {
   ir_context *ir = s->v->ir;
   ir_block result = {0};
@@ -103,11 +124,7 @@ ir_block scalarise_locals(vectoriser *v, const ir_block *block) {
   ir_expr_list parts = ir_block_parts(ir, block);
   list_each (part, parts)
     note_part(&s, *part);
-  list_each (statement, all) {
-    note_escape(&s, (*statement)->value);
-    if ((*statement)->kind == IR_STORE)
-      field_at(&s, (*statement)->address, (*statement)->value->type);
-  }
+  note_statements(&s, block, NULL);
   ir_rewriter loads = ir_rewriter_create(ir);
   list_each (part, parts) {
     ir_var *var = (*part)->op == IR_LOAD ? field_at(&s, (*part)->operands[0], (*part)->type) : NULL;

@@ -21,9 +21,8 @@ typedef struct {
   ir_var *running; /* the lanes that have not left the innermost loop, if any can */
 } region;
 
+/* Whether every iteration touches what the load reads. */
 static bool is_readable(const predicator *p, const ir_expr *load) {
-  if (load->access.always_readable && !p->v->machine->exact_loads)
-    return true;
   const ir_type *touched = table_get(&p->touched, load->operands[0]);
   return touched && touched->bits >= load->type.bits;
 }
@@ -32,12 +31,12 @@ static bool is_readable(const predicator *p, const ir_expr *load) {
 static ir_expr *guard_operation(void *data, ir_expr *e) {
   region *r = data;
   predicator *p = r->p;
-  if (e->op == IR_LOAD && (e->guard || r->mask || e->access.always_readable)) {
-    bool readable = is_readable(p, e);
-    e = load_as(p->ir, e->type, e->operands[0], e->access, readable ? NULL : e->guard);
-    if (readable)
-      return e;
-  }
+  if (e->op == IR_LOAD && is_readable(p, e))
+    return load_as(p->ir, e->type, e->operands[0], e->access, NULL);
+  /* That promise is about the load's own guard, and says nothing of other lanes. */
+  if (e->op == IR_LOAD && e->access.always_readable)
+    e = load_as(p->ir, e->type, e->operands[0], e->access,
+                p->v->machine->exact_loads ? e->guard : NULL);
   return needs_guard(e) && varies(&p->lanes, e) ? ir_guarded(p->ir, e, r->mask) : e;
 }
 

@@ -10,11 +10,11 @@ KERNEL product(int n, int m, int depth, const double *a, const double *b, double
         c[i * m + j] += a[i * depth + k] * b[k * m + j];
 }
 
-static void run(int m) {
-  size_t n = (size_t)m % 19 + 1;
-  size_t depth = (size_t)m % 7 + 3;
-  product((int)n, m, (int)depth, fenced_doubles(n * depth), fenced_doubles(depth * (size_t)m),
-          fenced_doubles(n * (size_t)m));
+static void run(int n) {
+  size_t rows = (size_t)n % 19 + 1;
+  size_t depth = (size_t)n % 7 + 3;
+  product((int)rows, n, (int)depth, fenced_doubles(rows * depth), fenced_doubles(depth * (size_t)n),
+          fenced_doubles(rows * (size_t)n));
 }
 
 /* { dg-final { scan-compiler-times "vectors of" 1 } } */

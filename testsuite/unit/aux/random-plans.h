@@ -369,6 +369,14 @@ static void plan_arrays(planner *p, const ir_builder *at, bool has_rows) {
   }
 }
 
+/* A local of the whole function, which keeps what the last iteration stores to it. */
+static ir_expr *put_last_value(planner *p, const ir_builder *at) {
+  ir_var *storage = ir_new_storage(p->ir, "last", 8);
+  ir_put_declare(at, storage);
+  ir_put_store(at, ir_use(p->ir, storage), as_type(p, p->usual, p->pitch));
+  return ir_use(p->ir, storage);
+}
+
 /* A function of the memory, the columns, the rows, the pitch (4 or more) and the first column. */
 static ir_function *random_plan(planner *p, ir_context *ir, uint64_t seed) {
   *p = (planner){.ir = ir, .seed = seed * 7919 + 1};
@@ -392,6 +400,7 @@ static ir_function *random_plan(planner *p, ir_context *ir, uint64_t seed) {
     p->total = ir_put_let(&top, "total", as_type(p, p->usual, small_number(p, 1, 5)))->var;
     p->total_op = ops[pick(p, p->usual.kind == IR_FLOAT ? 4 : COUNT_OF(ops))];
   }
+  ir_expr *last = !has_rows && pick(p, 6) == 0 ? put_last_value(p, &top) : NULL;
   if (has_rows) {
     ir_stmt *rows = ir_put_for(&top, "i", ir_number(ir, 0), p->rows);
     rows->plan.copies = pick(p, 5);
@@ -408,6 +417,13 @@ static ir_function *random_plan(planner *p, ir_context *ir, uint64_t seed) {
   columns->step = pick(p, 12) ? 1 : 2;
   p->j = ir_use(ir, columns->var);
   put_any_statements(p, &(ir_builder){ir, &columns->body, 0}, 2);
+  if (last) {
+    ir_builder body = ir_build_body(&at, columns);
+    ir_stmt *store = ir_put_store(&body, last, any_value(p, p->usual, 1));
+    store->access.alias_class = INPUTS + OUTPUTS + 1;
+    store->guard = pick(p, 2) ? any_condition(p, 0) : NULL;
+    ir_put_store(&top, ir_offset(ir, p->memory, PLAN_DATA_BYTES - 16), ir_load(ir, p->usual, last));
+  }
   if (p->total)
     ir_put_store(&top, ir_offset(ir, p->memory, PLAN_DATA_BYTES - 8), ir_use(ir, p->total));
   return function;
