@@ -92,7 +92,7 @@ def check_nests(tools: Tools, folder: Path, harness: Path, seeds: list[int]) -> 
     if plain.returncode != 0:
         return Result(name, "failed", detail=complaint("the plain compiler", plain))
     options = nest_options(tools, seeds[0] // NESTS_PER_FILE)
-    rebuilt = build(tools, folder, [*common, *options, *tools.plugin_options(), "-o", "rebuilt"])
+    rebuilt = build(tools, folder, [*common, *tools.plugin_options(), *options, "-o", "rebuilt"])
     how = f" (with {shlex.join(options)})"
     if rebuilt.returncode != 0:
         return Result(name, "failed", detail=complaint("the compiler", rebuilt) + how)
