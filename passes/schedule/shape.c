@@ -83,7 +83,8 @@ static isl_stat find_coupling_in(isl_basic_set *piece, void *data) {
 }
 
 bool statement_couples(const model_statement *statement, int outer, dimension_set inner) {
-  coupling search = {outer, inner & ~(1U << outer), false};
+  dimension_set own = (1U << statement->depth) - 1;
+  coupling search = {outer, inner & own & ~(1U << outer), false};
   isl_set_foreach_basic_set(statement->domain, find_coupling_in, &search);
   return search.found;
 }
