@@ -196,9 +196,15 @@ static void find_uniform_wires(network *net) {
   equation_order order = equations_order(&graph);
   list_each (group, order.groups) {
     const operation *op = &net->operations.items[group->members.items[0]];
-    if (!group->cyclic && gives_uniform(net, op))
-      list_each (result, op->results)
-        net->wires.items[*result].uniform = true;
+    bool uniform = !group->cyclic && gives_uniform(net, op);
+    bool borrows = op->kind == OP_APPLY && op->function->holds_address;
+    list_each (operand, op->operands)
+      borrows |= net->wires.items[*operand].borrowed;
+    list_each (result, op->results) {
+      wire *made = &net->wires.items[*result];
+      made->uniform = uniform;
+      made->borrowed = borrows && made->type.scalar.kind == IR_POINTER;
+    }
   }
 }
 
@@ -251,10 +257,23 @@ static void check_uniformity(network *net, const operation *op) {
                    op->kind == OP_DELAY ? "use sclk_fby to start with a token of another stream"
                                         : "declare the parameter that takes it sclk_stream");
   }
-  if (op->kind == OP_APPLY && op->function->holds_address &&
-      !net->wires.items[op->results.items[0]].uniform)
-    network_fail(net, op->location, "the address of a token cannot be kept",
-                 "pass the token itself, to a sclk_stream parameter");
+}
+
+/* Such an address is good only inside the loop that uses it. */
+static bool keeps_address(const network *net, const operation *op) {
+  list_each (result, op->results) {
+    const wire *made = &net->wires.items[*result];
+    bool holds = made->borrowed || (op->kind == OP_APPLY && op->function->holds_address);
+    if (holds && !made->uniform)
+      return true;
+  }
+  list_each (operand, op->operands)
+    if (op->kind == OP_IMPORT && net->wires.items[*operand].borrowed)
+      return true;
+  list_each (parameter, net->parameters)
+    if (net->wires.items[parameter->wire].borrowed)
+      return op == network_definition(net, parameter->wire);
+  return false;
 }
 
 void network_finish(network *net) {
@@ -262,6 +281,10 @@ void network_finish(network *net) {
   int *conditions = arena_array(net->memory, int, net->wires.count);
   for (int index = 0, count = net->operations.count; index < count; index++) {
     check_uniformity(net, &net->operations.items[index]);
+    if (net->errors.count == 0 && keeps_address(net, &net->operations.items[index]))
+      network_fail(net, net->operations.items[index].location,
+                   "the address of a node's local or parameter cannot be kept",
+                   "pass the token itself, or make a table 'static const'");
     for (int position = 0; position < net->operations.items[index].operands.count; position++) {
       const operation *op = &net->operations.items[index];
       int *operand = &op->operands.items[position];

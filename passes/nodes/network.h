@@ -38,6 +38,7 @@ typedef struct {
   int depth;       /* of the calls that it came in through */
   const word *pin; /* or null */
   int instants;    /* the wire whose clock is the instants of the node that it belongs to */
+  bool borrowed;   /* it may point into a value that lasts only for a batch */
   bool uniform;    /* a constant or a plain parameter, or computed from such: it has no clock */
 } wire;
 

@@ -110,10 +110,15 @@ int wire_of_marker(node_body *body, const equation *in, tree call);
 /* Adds the operations of an equation. */
 void read_equation(node_body *body, const equation *e);
 
-/* ---- functions.cc */
+/* ---- expressions.cc */
 
 /* Adds a token function for the value of E, or for EXPRESSION in it if that is not null. */
 int apply_expression(node_body *body, const equation *e, tree expression, tree type);
+
+/* Reports token functions that reach beyond their operands. For the end of the file. */
+void check_token_functions();
+
+/* ---- functions.cc */
 
 /* Each adds a function that does no more than its name says. */
 int apply_conversion(node_body *body, location_t where, int operand, tree from, tree to);
@@ -126,8 +131,5 @@ const token_function *function_for_call(location_t where, const marker *call);
 
 /* The type of what it takes for a port: a whole frame, if the port has frames. */
 tree operand_type(const port_declaration *port);
-
-/* Reports token functions that reach beyond their operands. For the end of the file. */
-void check_token_functions();
 
 #endif

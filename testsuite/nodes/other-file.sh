@@ -44,3 +44,14 @@ sed 's/; value; in (1)/; in (1/' first.h >damaged.c
 check_refused "a damaged one too" "this signature of 'echo' is damaged" compile damaged.c
 check_refused "a header that cannot be written is an error" "cannot write 'missing/x.h'" \
   compile -fplugin-arg-streamclk-header=missing/x.h "$aux/library.c"
+
+# Users keep prototypes, and the libraries that they name, so this must hold in every release.
+cat >stored.c <<'C'
+#include <streamclk.h>
+sclk_node sclk_signature("version 1; state 8448 align 16; value; in (10); out data 1 (1) waits 1 endless")
+void stored(float gain, sclk_stream int x[3], sclk_out unsigned char y);
+_Static_assert(sizeof(sclk_state(stored)) == 8448, "the state's size");
+void start(sclk_state(stored) *s) { sclk_reset(stored, s); }
+C
+check_output "a prototype of version 1 names the same symbol" 'stored\.sclk_node\.8c23d872e59e45ed' \
+  plugin_gcc -S stored.c -o -
