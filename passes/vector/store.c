@@ -252,7 +252,7 @@ static bool may_touch(lockstep *l, const store_group *group, ir_expr *address, i
 
 static bool must_precede(lockstep *l, const store_group *group, const ir_stmt *next,
                          ir_expr_list parts) {
-  if (!next || next->kind == IR_FOR || next->kind == IR_IF)
+  if (!next || next->kind == IR_BREAK || next->body.count > 0 || next->otherwise.count > 0)
     return true;
   list_each (each, parts) {
     const ir_expr *part = *each;

@@ -114,11 +114,37 @@ static void random_loops_keep_their_meaning(void) {
   CHECK(vectorised >= seed_count * 3 / 4);
 }
 
+/* Stores that waited for their neighbours once slipped past a loop that lanes leave early. */
+static void waiting_stores_precede_inner_loops(void) {
+  ir_context *ir = ir_context_create(64);
+  ir_function *plain = ir_new_function(ir, "overwrite", ir_void(), 0);
+  ir_expr *memory = ir_use(ir, ir_add_parameter(ir, plain, "memory", ir_pointer(ir)));
+  ir_builder top = ir_build_function(ir, plain);
+  ir_stmt *loop = ir_put_for(&top, "j", ir_number(ir, 0), ir_number(ir, 16));
+  loop->plan.vector = true;
+  ir_builder body = ir_build_body(&top, loop);
+  ir_expr *record = ir_add(ir, memory, ir_scale(ir, ir_use(ir, loop->var), 8));
+  ir_put_store(&body, record, ir_integer(ir, ir_signed(32), 1));
+  ir_put_store(&body, ir_offset(ir, record, 4), ir_integer(ir, ir_signed(32), 2));
+  ir_builder inner = ir_build_body(&body, ir_put(&body, IR_LOOP));
+  ir_put_store(&inner, record, ir_integer(ir, ir_signed(32), 3));
+  ir_put(&inner, IR_BREAK);
+
+  const ir_isa *wide = &units[UNITS - 1];
+  CHECK_INT(vectorise_function(ir, plain, &(ir_machine){0}, wide).lanes, 16);
+  unsigned char data[128] = {0};
+  interpreter run = interpret(ir_arena(ir), plain, wide, (int64_t[]){0}, data, sizeof data);
+  CHECK_INT(run.bytes[120], 3);
+  CHECK_INT(run.bytes[124], 2);
+  ir_context_destroy(ir);
+}
+
 int main(int argc, char **argv) {
   if (argc == 3) {
     first_seed = atoi(argv[1]);
     seed_count = atoi(argv[2]);
   }
   RUN(random_loops_keep_their_meaning);
+  RUN(waiting_stores_precede_inner_loops);
   return check_status();
 }
