@@ -102,6 +102,20 @@ ir_expr *piece_address(chain_writer *w, const flow *memory, const position *wher
 ir_expr *load_in_class(ir_context *ir, ir_type type, ir_expr *address, int alias_class);
 void store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class);
 
+/* ---- indices.c */
+
+/* Where an index lies past an edge that holds a constant. */
+typedef struct {
+  ir_expr *is_past;
+  const flow_edge *edge;
+} crossing;
+
+typedef LIST(crossing) crossings;
+
+/* The source's index for item `j` of element `i`. Adds the constants that may stand for it. */
+ir_expr *map_index(ir_context *ir, const flow_axis *axis, ir_expr *i, int64_t j,
+                   crossings *constants);
+
 /* ---- rings.c */
 
 /* Chooses the tiles and lays out the rings. Returns false if they would be too large. */

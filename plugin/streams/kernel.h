@@ -52,9 +52,11 @@ int parameter_number(const kernel *k, const_tree parameter);
 /* Reads the parameters of K's declaration. After an error, its signature is null. */
 void read_signature(kernel *k);
 
-/* ---- body.cc */
+/* ---- intrinsics.cc */
 
-void body_register();
+void intrinsics_register();
+
+/* ---- body.cc */
 
 /* Turns the body that has just been parsed into the element function. */
 void build_element(kernel *k);
@@ -66,6 +68,14 @@ int64_t slot_elements(const kernel *k, int i);
 
 /* Finds the offsets of each sclk_at in BODY, and the window round them. */
 void find_neighbours(kernel *k, tree body);
+
+/* ---- windows.cc */
+
+/* Notes how many offsets each parameter is read with. Returns whether BODY has any sclk_at. */
+bool find_neighbour_ranks(kernel *k, tree body);
+
+/* Finds the box round the offsets that have been listed, and drops those that repeat. */
+void finish_window(kernel_parameter *p, stream_parameter *shape);
 
 /* ---- reductions.cc */
 

@@ -18,5 +18,5 @@ void streams_register(const char *plugin) {
   operators_register();
   queries_register();
   kernel_register(plugin);
-  body_register();
+  intrinsics_register();
 }
