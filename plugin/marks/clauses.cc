@@ -149,9 +149,14 @@ static widest_int parse_expression(parser *p, int depth, int min_precedence) {
 
 /* ---- Clauses. Each function reads what stands between the parentheses. */
 
+static void refuse_repeat(parser *p, const char *clause) {
+  fail(p, p->where, diagnostic_text("a second '%s' clause", clause), "keep one of the two");
+}
+
 static void parse_tile(parser *p) {
   region_clauses *clauses = &p->m->clauses;
-  clauses->tile_size_count = 0;
+  if (clauses->no_tiles || clauses->tile_size_count > 0)
+    refuse_repeat(p, "tile");
   clauses->no_tiles = accept_word(p, "off");
   if (clauses->no_tiles)
     return;
@@ -169,7 +174,9 @@ static void parse_tile(parser *p) {
 }
 
 static void parse_fuse(parser *p) {
-  if (accept_word(p, "max"))
+  if (p->m->clauses.fusion != FUSE_BY_COST)
+    refuse_repeat(p, "fuse");
+  else if (accept_word(p, "max"))
     p->m->clauses.fusion = FUSE_MAX;
   else if (accept_word(p, "min"))
     p->m->clauses.fusion = FUSE_MIN;

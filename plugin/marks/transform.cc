@@ -200,8 +200,10 @@ void marks_transform_file() {
     if ((arguments.automatic && number_of_loops(fn) > 1) ||
         (marks_exist() && nests_may_be_marked(fn)))
       plans.safe_push(plan_function(fn));
-    remark_on_idle_marks(function);
   }
+  /* Only now, since GCC may have moved a function's loops into another. */
+  for (tree function : functions)
+    remark_on_idle_marks(function);
   for (plan *p : plans)
     carry_out(p);
 }

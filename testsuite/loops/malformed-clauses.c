@@ -29,6 +29,10 @@ float f(int n, float *a) {
   LOOP;
 #pragma streamclk kernel tile(1, 1, 1, 1, 1, 1, 1, 1, 1) /* { dg-error "more than 8" } */
   LOOP;
+#pragma streamclk kernel tile(8) tile(off) /* { dg-error "a second 'tile'" } */
+  LOOP;
+#pragma streamclk kernel fuse(max) fuse(min) /* { dg-error "a second 'fuse'" } */
+  LOOP;
 #pragma streamclk kernel fuse(all) /* { dg-error "'max' or 'min'" } */
   LOOP;
 #pragma streamclk kernel vectorize(on) /* { dg-error "expected 'off'" } */

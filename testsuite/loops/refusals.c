@@ -119,6 +119,17 @@ void required(int n) {
     external(i); /* { dg-error "call of 'external'" } */
 }
 
+static void split_by_gcc(int n, float *a, float *b) {
+  if (n < 3)
+    return;
+#pragma streamclk kernel /* { dg-bogus "has no loop" } */
+  for (int j = 0; j < n; j++) /* { dg-optimized "rebuilt" } */
+    for (int i = 0; i < n; i++)
+      a[i * n + j] += b[i * n + j] / b[i] + b[j];
+}
+
+void (*split_pointer)(int, float *, float *) = split_by_gcc;
+
 void no_loop(int *a) {
 #pragma streamclk kernel /* { dg-missed "has no loop" } */
   { a[0] = 1; }
