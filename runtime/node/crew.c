@@ -8,9 +8,10 @@
 #include <stdlib.h>
 
 enum {
-  LEAST_INPUT_BYTES = 1024,      /* below this, starting threads costs more than it can gain */
-  MOST_BATCH_BYTES = 128 * 1024, /* long beside a wake-up, and still within a core's cache */
+  LEAST_INPUT_BYTES = 1024,     /* below this, starting threads costs more than it can gain */
+  MOST_BATCH_BYTES = 64 * 1024, /* long beside a wake-up, and still within a core's cache */
   BATCHES_IN_A_QUEUE = 4,
+  BATCHES_OF_CAPACITY = 12, /* bytes move back to the start only while no thread uses the queue */
   MOST_EXTRA_BYTES = 64 << 20
 };
 
@@ -110,7 +111,7 @@ static int64_t thicken(const node_run *run, plan_queue *queues, int64_t batch_by
     queues[q] = run->queues[q];
     queues[q].offset = size;
     queues[q].limit += BATCHES_IN_A_QUEUE * batch_bytes;
-    queues[q].capacity += 4 * BATCHES_IN_A_QUEUE * batch_bytes;
+    queues[q].capacity += BATCHES_OF_CAPACITY * batch_bytes;
     size += (queues[q].capacity + 63) / 64 * 64;
   }
   return size;
@@ -140,7 +141,7 @@ bool sclk_node_run_crew(node_run *run, sclk_team_ *team, int64_t input_bytes) {
     return false;
   int64_t batch_bytes = smaller(input_bytes / 16, MOST_BATCH_BYTES);
   batch_bytes =
-      smaller(batch_bytes, MOST_EXTRA_BYTES / (4 * BATCHES_IN_A_QUEUE) / run->header->queue_count);
+      smaller(batch_bytes, MOST_EXTRA_BYTES / BATCHES_OF_CAPACITY / run->header->queue_count);
   plan_queue *queues = malloc((size_t)run->header->queue_count * sizeof(plan_queue));
   void *state = queues ? sclk_buffer_alloc_((size_t)thicken(run, queues, batch_bytes)) : NULL;
   if (state) {
