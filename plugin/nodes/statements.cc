@@ -112,6 +112,30 @@ static bool find_target(body_collector *c, tree lvalue, place *target) {
   return false;
 }
 
+/* The type of the array that an expression has decayed from, or null. */
+static tree array_behind(const scope *names, tree pointer) {
+  pointer = unconverted(pointer);
+  const scope *bound = TREE_CODE(pointer) == PARM_DECL ? look_up(names, pointer) : nullptr;
+  tree type = bound                                ? bound->variable->type
+              : POINTER_TYPE_P(TREE_TYPE(pointer)) ? TREE_TYPE(TREE_TYPE(pointer))
+                                                   : NULL_TREE;
+  return type && TREE_CODE(type) == ARRAY_TYPE ? type : NULL_TREE;
+}
+
+/* To C, an array parameter is a pointer, which is what lets it be assigned whole. */
+static void collect_array_assignment(body_collector *c, tree parameter, tree value) {
+  stream_variable *variable = look_up(c->names, parameter)->variable;
+  tree given = array_behind(c->names, value);
+  place whole = {variable, 0, variable->type};
+  if (given && same_type(given, whole.type))
+    add_equation(c, build1(INDIRECT_REF, whole.type, value), &whole);
+  else
+    refuse_in(c->body, c->where,
+              diagnostic_text("'%s' needs tokens of type '%s'", name_of(parameter),
+                              type_text(whole.type)),
+              "assign it a stream of such arrays, or define it item by item");
+}
+
 static void collect_assignment(body_collector *c, tree statement) {
   tree lvalue = TREE_OPERAND(statement, 0);
   tree value = TREE_OPERAND(statement, 1);
@@ -122,6 +146,9 @@ static void collect_assignment(body_collector *c, tree statement) {
   place target;
   if (c->counters.contains(lvalue))
     set_counter(c, lvalue, value);
+  else if (TREE_CODE(lvalue) == PARM_DECL &&
+           TREE_CODE(look_up(c->names, lvalue)->variable->type) == ARRAY_TYPE)
+    collect_array_assignment(c, lvalue, value);
   else if (find_target(c, lvalue, &target))
     add_equation(c, value, &target);
 }

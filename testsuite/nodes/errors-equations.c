@@ -75,6 +75,10 @@ sclk_node void streams_for_constants(sclk_stream int x, sclk_out int y) {
   copy(x, t, y); /* { dg-error "'x' is a stream, but a constant is needed here" } */
 }
 
+sclk_node void arrays(sclk_stream int x, sclk_out int y[3]) {
+  y = sclk_window(x, 2, 1); /* { dg-error {'y' needs tokens of type 'int\[3\]'} } */
+}
+
 sclk_node void addresses(sclk_stream int x, sclk_out int y) {
   const int table[2] = {1, 2};
   y = *sclk_fby(&table[1], &table[0] + x); /* { dg-error "the address of a node's local or parameter cannot be kept" } */

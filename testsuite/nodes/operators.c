@@ -144,6 +144,17 @@ sclk_node void corners(sclk_stream int x, sclk_out int a, sclk_out int b, sclk_o
   d = sclk_ungroup(sclk_delay(sums, 1, 0));
 }
 
+sclk_node void same(sclk_stream int a[2], sclk_out int b[2]) {
+  b = a;
+}
+
+sclk_node void whole_arrays(sclk_stream int x, sclk_out int pairs[2], sclk_out int later[2]) {
+  int named[2];
+  same(sclk_window(x, 2, 2), named);
+  pairs = named;
+  later = sclk_delay(pairs, 1, 0);
+}
+
 int main(void) {
   int x[8] = {1, 2, 3, 4, 5, 6, 7, 8}, array[8];
   sclk_stream int a[], b[], c[], d[];
@@ -170,6 +181,11 @@ int main(void) {
   EXPECT_STREAM(int, b, 6, 5, 6);
   EXPECT_STREAM(int, c, 144, 0, 144);
   EXPECT_STREAM(int, d, 0, 0, 2, 104, 4, 108, 6, 112);
+
+  int pairs[2][2], later[3][2];
+  whole_arrays(x, pairs, later);
+  EXPECT_ITEMS(int, pairs, 1, 2, 3, 4);
+  EXPECT_ITEMS(int, later, 0, 0, 1, 2, 3, 4);
 
   short narrow[3] = {1, 2, 3};
   float odd[3];
