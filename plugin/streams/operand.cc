@@ -127,7 +127,8 @@ static bool add_type(call_draft *draft, operand *o, tree type) {
     return refuse_operand(draft, o, "has elements of no constant size",
                           "give it a complete element type");
   if (TYPE_VOLATILE(o->item_type) || TYPE_ATOMIC(o->item_type))
-    return refuse_operand(draft, o, "is volatile or atomic", "copy it to a plain array first");
+    return refuse_operand(draft, o, "is volatile or atomic",
+                          "use a plain variable or array, and copy to or from that");
   if (o->stream.extent_count + array_rank(type) > STREAM_MAX_RANK)
     return refuse_operand(draft, o, "has too many dimensions",
                           diagnostic_text("a stream has at most %d", STREAM_MAX_RANK));
@@ -165,6 +166,11 @@ static bool read_array(call_draft *draft, const named_array &array, operand *o) 
 
 static bool read_single(call_draft *draft, tree lvalue, operand *o) {
   set_name(o, base_of(lvalue));
+  tree base = base_of(lvalue);
+  if ((DECL_P(base) && C_DECL_REGISTER(base)) ||
+      (TREE_CODE(lvalue) == COMPONENT_REF && DECL_C_BIT_FIELD(TREE_OPERAND(lvalue, 1))))
+    return refuse_operand(draft, o, "is a register variable or a bit-field, which has no address",
+                          "use a plain variable, and copy to or from that");
   tree address = build_unary_op(draft->where, ADDR_EXPR, lvalue, false);
   if (error_operand_p(address))
     return false;
