@@ -115,18 +115,29 @@ static bool read_kernel_operand(call_draft *draft, const kernel *k, int i, tree 
   return set_element_type(draft, o, k->parameters[i].type, reduces);
 }
 
+static tree start_of(const call_draft *draft, const stream_operand *o) {
+  tree start = unconverted(draft->values[o->base]);
+  return is_taken(start) ? unconverted(TREE_OPERAND(start, 0)) : start;
+}
+
+/* Views of one array may well be apart. */
+static bool is_one_stream(const call_draft *draft, const stream_operand *a,
+                          const stream_operand *b) {
+  return a->views.count == 0 && b->views.count == 0 &&
+         operand_equal_p(start_of(draft, a), start_of(draft, b), 0);
+}
+
 static bool check_outputs(const call_draft *draft, const kernel *k) {
   bool has_shape = false;
   for (int i = 0; i < k->shape.parameter_count; i++) {
     stream_role role = k->shape.parameters[i].role;
     const stream_operand *o = &draft->call->operands.items[i];
     has_shape |= stream_role_reads(role) || (role == STREAM_OUT && !o->is_connector);
-    for (int j = 0; j < i && o->is_connector && stream_role_writes(role); j++) {
-      const stream_operand *other = &draft->call->operands.items[j];
-      if (other->is_connector && stream_role_writes(k->shape.parameters[j].role) &&
-          strcmp(other->name, o->name) == 0) {
+    for (int j = 0; j < i && stream_role_writes(role); j++) {
+      if (stream_role_writes(k->shape.parameters[j].role) &&
+          is_one_stream(draft, o, &draft->call->operands.items[j])) {
         diagnose_error(draft->where, diagnostic_text("'%s' is written twice in one call", o->name),
-                       "give each output a connector of its own");
+                       "give each output a stream of its own");
         return false;
       }
     }

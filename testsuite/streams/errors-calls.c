@@ -31,6 +31,7 @@ void kernels(float *p, float open[], int n, float changing[n++]) {
   sum(x, t);                  /* { dg-error "cannot hold a reduction" } */
   keep(x, y);                 /* { dg-error "length is not known" } */
   fill(t, u);                 /* { dg-error "nothing gives the call" } */
+  fill(y, y);                 /* { dg-error "'y' is written twice" } */
   fill(t, t);                 /* { dg-error "written twice" } */
   scale(1, x, sclk_bounded(y, SCLK_EDGE)); /* { dg-error "only for inputs" } */
   scale(1, x, sclk_slice(t, 0, 4, 1));     /* { dg-error "only part of a connector" } */
