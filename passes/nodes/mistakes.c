@@ -101,10 +101,15 @@ static const char *remedy_for_phase(const mismatch *m) {
   int64_t delay = word_least_delay(m->offered, m->wanted);
   if (delay <= 0 || delay >= ENDLESS)
     return "put sclk_buffer round each stream that meets another here, and pin fewer clocks";
+  if (m->buffered)
+    return arena_format(memory,
+                        "the reader must start %" PRId64 " instant%s later: move its pin, or delay "
+                        "the streams that it meets",
+                        delay, delay == 1 ? "" : "s");
   const word *later = word_delayed(memory, m->wanted, delay);
   return arena_format(memory,
                       "read it %" PRId64 " instant%s later, through a buffer of size %" PRId64
-                      ": move the pin, or put sclk_buffer round the other streams that it meets",
+                      ": put sclk_buffer round it and round what it meets",
                       delay, delay == 1 ? "" : "s", word_adapt(m->offered, later).size);
 }
 

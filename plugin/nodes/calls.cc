@@ -193,12 +193,12 @@ static tree checked_port(location_t where, const declared_node *node, const port
   if (tokens && same_type(tokens, port->type) &&
       !(is_output && TYPE_READONLY(strip_array_types(tokens))))
     return fold_convert(ptr_type_node, folded(argument));
-  return refuse(location_or(argument, where),
-                diagnostic_text("%s is not a pointer to a port of '%s'", describe_port(node, port),
-                                type_text(TYPE_MAIN_VARIANT(port->type))),
-                diagnostic_text("declare 'sclk_port(%s%s) p = {data, count};' and pass '&p'",
-                                is_output ? "" : "const ",
-                                type_text(TYPE_MAIN_VARIANT(port->type))));
+  return refuse(
+      location_or(argument, where),
+      diagnostic_text("the argument for '%s' of '%s' is not a pointer to a port of '%s'",
+                      port->name, name_of(node->decl), type_text(TYPE_MAIN_VARIANT(port->type))),
+      diagnostic_text("declare 'sclk_port(%s%s) p = {data, count};' and pass '&p'",
+                      is_output ? "" : "const ", type_text(TYPE_MAIN_VARIANT(port->type))));
 }
 
 static tree call_with_state(location_t where, tree callee, vec<tree, va_gc> *arguments) {

@@ -23,7 +23,7 @@ sclk_node void folded_away(sclk_stream int x, sclk_out int y) {
 
 sclk_node void pinned_pair(sclk_stream int x sclk_clock("(00110001)"), sclk_out int y sclk_clock("(11001000)")) {
   y = sclk_buffer(x); /* { dg-error {7: .*'x' is on \(00110001\), which is not adaptable to \(11001000\); a token is first missing at instant 1} } */
-  /* { dg-note "read it 3 instants later, through a buffer of size 1" .-1 } */
+  /* { dg-note "the reader must start 3 instants later: move its pin" .-1 } */
 }
 
 sclk_node void no_buffer(sclk_stream int x sclk_clock("(11001000)"), sclk_out int y sclk_clock("(00110001)")) {

@@ -103,7 +103,7 @@ void calls(int x[4], float f[4]) {
   sclk_port(float) wrong = {f, 4};
   sclk_reset(copy, &other); /* { dg-error "not a pointer to a state of 'copy'" } */
   sclk_reset(unknown, &s); /* { dg-error "expected the name of a node" } */
-  sclk_run(copy, &s, 1, &in, &in); /* { dg-error "argument 3 .'y'. of 'copy' is not a pointer to a port of 'int'" } */
+  sclk_run(copy, &s, 1, &in, &in); /* { dg-error "the argument for 'y' of 'copy' is not a pointer to a port of 'int'" } */
   sclk_flush(copy, &s, 1, &in, &wrong); /* { dg-error "not a pointer to a port of 'int'" } */
 }
 
