@@ -147,8 +147,10 @@ static bool declare_memstream_parameter(tree decl) {
   if (has_open_bound(decl))
     return refuse_declaration(decl, "is a memstream parameter with no outer bound",
                               "give the bound, or write [SCLK_ANY] for every dimension");
-  if (TREE_CODE(type) != ARRAY_TYPE)
+  if (TREE_CODE(type) != ARRAY_TYPE) {
     set_note(decl, "sclk reference", add_hidden_parameter(decl, "at", build_pointer_type(type)));
+    DECL_READ_P(decl) = 1; /* by the caller */
+  }
   return true;
 }
 
