@@ -31,6 +31,7 @@ struct emitter {
   table variables;          /* ir_var to its declaration */
   table references;         /* by-reference ir_var to the pointer that it came through */
   table externals;          /* ir_callee to the declaration of its symbol */
+  table shared_vectors;     /* those that are used more than once */
   table values;             /* ir_expr to known_value */
   known_value_list learned; /* in order, so that a block can drop its own */
   known_value_list readers; /* those that depend on memory */
@@ -134,6 +135,8 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
 const char *isa_attribute(const ir_isa *isa);
 bool has_fused_multiply_add(tree parent);
 tree put_cpu_has(emitter *out, const ir_isa *isa);
+/* A vector that has been loaded, kept in a register for its several uses. */
+tree put_in_register(emitter *out, tree loaded);
 /* A masked load by the target's own function; null where GCC's general form serves. */
 tree put_zeroing_load(emitter *out, tree type, tree address, tree mask);
 /* The top bit of each byte of VECTOR, as an integer; null if no instruction gives that. */

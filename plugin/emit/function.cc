@@ -60,6 +60,24 @@ static void declare_parameters(const ir_function *function, tree decl) {
   }
 }
 
+/* Directly, or by way of a variable. */
+static table find_shared_vectors(ir_context *ir, arena *memory, const ir_function *function) {
+  table used = table_create(memory);
+  table shared = table_create(memory);
+  ir_expr_list parts = ir_block_parts(ir, &function->body);
+  list_each (part, parts)
+    for (int i = 0; i < (*part)->operand_count; i++) {
+      ir_expr *operand = (*part)->operands[i];
+      if (operand->type.lanes > 1)
+        table_put(table_get(&used, operand) ? &shared : &used, operand, operand);
+    }
+  ir_block all = ir_all_stmts(ir, &function->body);
+  list_each (each, all)
+    if ((*each)->kind == IR_ASSIGN && table_get(&shared, ir_use(ir, (*each)->var)))
+      table_put(&shared, (*each)->value, (*each)->value);
+  return shared;
+}
+
 static gimple_seq translate(ir_context *ir, const ir_function *function, tree decl) {
   emitter out = {};
   out.ir = ir;
@@ -69,6 +87,7 @@ static gimple_seq translate(ir_context *ir, const ir_function *function, tree de
   out.variables = table_create(out.memory);
   out.references = table_create(out.memory);
   out.externals = table_create(out.memory);
+  out.shared_vectors = find_shared_vectors(ir, out.memory, function);
   out.values = table_create(out.memory);
 
   /* The context gathers the locals, and makes them those of the outermost block. */

@@ -151,13 +151,19 @@ static vec<tree, va_gc> *asm_operand(const char *constraint, tree value) {
   return operands;
 }
 
-/* GCC 11 and 12 take a masked load for a blend with memory. Given a constant mask they may read
-   the whole vector, so they must not see the mask's value. */
-static tree put_hidden_mask(emitter *out, tree bits) {
-  tree hidden = new_local(TREE_TYPE(bits), nullptr);
-  put(out, gimple_build_asm_vec("", asm_operand("0", bits), asm_operand("=Yk", hidden), nullptr,
-                                nullptr));
+/* The same value, in a register of that constraint, with its origin hidden from the optimisers. */
+static tree put_hidden(emitter *out, tree value, const char *constraint) {
+  tree hidden = new_local(TREE_TYPE(value), nullptr);
+  put(out, gimple_build_asm_vec("", asm_operand("0", value), asm_operand(constraint, hidden),
+                                nullptr, nullptr));
   return put_single(out, hidden);
+}
+
+/* Most tunings would repeat the load in each instruction that uses it, as if that were free. A long
+   vector often straddles two cache lines, and then it is not. */
+tree put_in_register(emitter *out, tree loaded) {
+  bool is_long = tree_to_uhwi(TYPE_SIZE(TREE_TYPE(loaded))) > SHORTEST_VECTOR_BITS;
+  return is_x86 && is_long ? put_hidden(out, loaded, "=v") : loaded;
 }
 
 /* GCC's general form merges into an undefined register, which then stays live for nothing. */
@@ -173,7 +179,9 @@ tree put_zeroing_load(emitter *out, tree type, tree address, tree mask) {
   tree parameters = TYPE_ARG_TYPES(TREE_TYPE(decl));
   tree numbers = TREE_TYPE(TREE_TYPE(decl));
   tree bits_type = TREE_VALUE(TREE_CHAIN(TREE_CHAIN(parameters)));
-  tree bits = put_hidden_mask(out, put_cast(out, bits_type, put_mask_bits(out, mask)));
+  /* GCC 11 and 12 take this for a blend with memory. Given a constant mask they may read the whole
+     vector, so they must not see the mask's value. */
+  tree bits = put_hidden(out, put_cast(out, bits_type, put_mask_bits(out, mask)), "=Yk");
   gcall *call = gimple_build_call(decl, 3, address, zero_of(numbers), bits);
   return put_view(out, type, put_call(out, call, numbers));
 }

@@ -61,8 +61,10 @@ tree put_load(emitter *out, ir_expr *load, tree mask) {
     mask = put_trimmed_mask(out, mask, load->type);
     return put_masked_load(out, type, put_address(out, address), mask);
   }
-  if (!is_padded(load->type))
-    return put_single(out, reference_to(out, type, address, load->access));
+  if (!is_padded(load->type)) {
+    tree value = put_single(out, reference_to(out, type, address, load->access));
+    return table_get(&out->shared_vectors, load) ? put_in_register(out, value) : value;
+  }
   ir_type word = word_for(load->type);
   tree bits = put_single(out, reference_to(out, emit_type(word), address, load->access));
   return put_view(out, type, put_vector(out, emit_type(ir_with_lanes(word, 2)), 1, &bits));
