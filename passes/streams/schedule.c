@@ -8,7 +8,8 @@ enum {
   /* Past this many loops in one run of calls, copies for wider vectors take too long to compile. */
   MOST_COPIED_PHASES = 24,
   /* In elements. Neighbours that lie further apart share no cache line. */
-  FAR_STRIDE = 16
+  FAR_STRIDE = 16,
+  SMALL_NEST_PARTS = 200
 };
 
 static bool runs_across(const flow *memory) {
@@ -19,8 +20,8 @@ static bool runs_across(const flow *memory) {
          llabs(stride->integer) > FAR_STRIDE * flow_element_bytes(memory);
 }
 
-/* Whether the order of the loops is open to question: a body has loops of its own, or an array's
-   rows run across those of the nest. The order of a sum's terms is not. */
+/* Rings and the terms of a sum have an order of their own. A large nest is only worth the time if
+   its order is open to question: a body has loops, or an array's rows run across the nest's. */
 static bool needs_scheduler(const chain_writer *w, bool force) {
   if (w->plan->phases.count > 1 || w->groups)
     return false;
@@ -31,7 +32,8 @@ static bool needs_scheduler(const chain_writer *w, bool force) {
   list_each (access, w->plan->accesses)
     if (access->memory && runs_across(access->memory))
       return true;
-  return force || (rank > 1 && loops > rank);
+  return force || ir_block_parts(w->ir, &w->nest->body).count <= SMALL_NEST_PARTS ||
+         (rank > 1 && loops > rank);
 }
 
 /* Returns a function that runs the scheduler's form of the nest, or `planned` if a guard fails. */

@@ -31,7 +31,7 @@ float registers(int n, int m, float x[n][m]) {
   peak(second, top);
   return top;
 }
-/* { dg-final { scan-compiler "27:3: optimized: streamclk: rebuilt: 'scale', 'scale' and 'peak' fused into one loop; vectors" } } */
+/* { dg-final { scan-compiler "27:3: optimized: streamclk: rebuilt: 'scale', 'scale' and 'peak' fused into one loop; order column; vectors" } } */
 /* { dg-final { scan-compiler "'first' from 'scale' stays in registers" } } */
 /* { dg-final { scan-compiler "'second' from 'scale' stays in registers" } } */
 
