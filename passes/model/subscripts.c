@@ -13,7 +13,7 @@ enum {
   LEAST_ROW = 8,
   LEAST_ROW_RATIO = 4,
   SAMPLE_COUNT = 100,
-  SAMPLE_ROW = 100000,
+  SAMPLE_ROW = 20000,
   MAX_RANK = 6
 };
 
@@ -149,18 +149,46 @@ static poly take_multiples(ir_context *ir, poly *rest, poly length) {
   return quotient;
 }
 
+static bool has_multiple_of(poly offset, const stride *length) {
+  list_each (term, offset.terms) {
+    poly_term rest;
+    if (poly_remove_atoms(term, &length->length.terms.items[0], &rest))
+      return true;
+  }
+  return false;
+}
+
+/* Whether one access steps by both, which two names for one row length never do. */
+static bool are_used_together(loop_model *model, const model_array *array, const stride *a,
+                              const stride *b) {
+  list_each (access, array->accesses) {
+    poly offset = poly_of(model->ir, (*access)->offset);
+    if (has_multiple_of(offset, a) && has_multiple_of(offset, b))
+      return true;
+  }
+  return false;
+}
+
 /* Sizes at which a subscript that is not itself a row length stays well inside its row. */
-static sample sample_for(loop_model *model, const stride_list *strides) {
+static sample sample_for(loop_model *model, const model_array *array, const stride_list *strides) {
   int64_t count = SAMPLE_COUNT;
   list_each (each, *strides)
     if (poly_is_constant(each->length) && poly_constant(each->length) >= LEAST_ROW &&
         poly_constant(each->length) / 2 < count)
       count = poly_constant(each->length) / 2;
   sample at = sample_create(model->nest, count);
-  list_each (each, *strides) {
+  int64_t inner = 1;
+  for (int k = strides->count - 2; k >= 0; k--) {
+    const stride *each = &strides->items[k];
     const poly_term *lead = &each->length.terms.items[0];
+    /* A plane's size may be a parameter of its own, as that of a variable-length array is. */
+    bool is_plane = lead->degree == 1 && inner > 1 && inner < INT64_MAX / 64 / SAMPLE_ROW &&
+                    are_used_together(model, array, each, each + 1);
+    inner = is_plane ? inner * 2 * SAMPLE_ROW : SAMPLE_ROW;
     for (int i = 0; i < lead->degree; i++)
-      sample_set(&at, lead->atoms[i], SAMPLE_ROW);
+      if (!table_get(&at.values, lead->atoms[i]))
+        sample_set(&at, lead->atoms[i], inner);
+    inner = sample_value(&at, poly_expr(model->ir, each->length));
   }
   return at;
 }
@@ -256,7 +284,7 @@ ir_expr *subscripts_overrun(loop_model *model, const model_array *array) {
 
 static bool try_strides(loop_model *model, model_array *array, const stride_list *strides,
                         int64_t unit) {
-  sample at = sample_for(model, strides);
+  sample at = sample_for(model, array, strides);
   list_each (access, array->accesses)
     if (!split_offset(model, *access, strides, unit, &at))
       return false;

@@ -155,7 +155,7 @@ static inline void bench_begin(void) {
    only if it was long. */
 static inline bool bench_has_enough(double elapsed) {
   long done = bench.repetitions - 1;
-  return elapsed > (done == 1 ? 0.5 : 0.1) || done == 2000;
+  return elapsed > (done == 1 ? 3 : 0.1) || done == 2000;
 }
 
 /* Ends the repetition under way, and returns whether to make another. */
