@@ -17,7 +17,7 @@ enum {
   MOST_COUNTED_TRIPS = 1 << 20,
 };
 
-static const double worthwhile_ratio = 0.75;
+static const double worthwhile_ratio = 0.7;
 
 static int dimension_of(const plan_node *node, const model_statement *statement) {
   return node->kind == PLAN_LOOP ? row_entry_of(node->row, statement)->counter : NO_COUNTER;

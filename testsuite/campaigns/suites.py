@@ -88,10 +88,12 @@ def check_nests(tools: Tools, folder: Path, harness: Path, seeds: list[int]) -> 
     source = f"{name}.c"
     (folder / source).write_text(text)
     common = [source, str(harness), f"-I{SOURCE_TOP}"]
-    plain = build(tools, folder, [*common, "-O0", "-o", "plain"])
+    options = nest_options(tools, seeds[0] // NESTS_PER_FILE)
+    # Even -O0 drops the load in 7 * x % 7, unless overflow wraps.
+    wraps = [option for option in options if option == "-fwrapv"]
+    plain = build(tools, folder, [*common, "-O0", *wraps, "-o", "plain"])
     if plain.returncode != 0:
         return Result(name, "failed", detail=complaint("the plain compiler", plain))
-    options = nest_options(tools, seeds[0] // NESTS_PER_FILE)
     rebuilt = build(tools, folder, [*common, *tools.plugin_options(), *options, "-o", "rebuilt"])
     how = f" (with {shlex.join(options)})"
     if rebuilt.returncode != 0:
