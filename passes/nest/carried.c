@@ -183,24 +183,20 @@ void carried_solve(executor *run, carried_set *set) {
   }
 }
 
-static ir_type stored_type(ir_type type) {
-  return type.kind == IR_BOOL ? ir_unsigned(8) : type;
-}
-
 ir_expr *carried_new_local(executor *run, const ir_var *var, nest_loop *scope) {
   ir_expr *local =
-      nest_new_local(run->nest, var->name, ir_type_bytes(stored_type(var->type)), scope);
+      nest_new_local(run->nest, var->name, ir_type_bytes(nest_stored_type(var->type)), scope);
   nest_role(run->nest, local).local->origin = var;
   return local;
 }
 
 void carried_store(executor *run, ir_expr *local, ir_expr *value) {
-  execute_add(run, ITEM_STORE, local, ir_convert(run->ir, stored_type(value->type), value));
+  execute_add(run, ITEM_STORE, local, ir_convert(run->ir, nest_stored_type(value->type), value));
 }
 
 ir_expr *carried_load(executor *run, ir_expr *local, const ir_var *var) {
   return ir_convert(run->ir, var->type,
-                    execute_load(run, var->name, stored_type(var->type), local));
+                    execute_load(run, var->name, nest_stored_type(var->type), local));
 }
 
 static void remove_item(nest_items *items, int position) {

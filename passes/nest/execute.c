@@ -64,6 +64,10 @@ ir_expr *execute_load(executor *run, const char *name, ir_type type, ir_expr *ad
   return load->value;
 }
 
+ir_type nest_stored_type(ir_type type) {
+  return type.kind == IR_BOOL ? ir_unsigned(8) : type;
+}
+
 ir_expr *nest_new_local(loop_nest *nest, const char *name, int64_t bytes, nest_loop *scope) {
   nest_local *local = arena_new(nest->job->memory, nest_local);
   *local = (nest_local){.storage = ir_new_storage(nest->ir, name, bytes), .scope = scope};
@@ -306,7 +310,7 @@ static void add_result(executor *run, ir_var *var, ir_expr *unchanged) {
   if (value == unchanged)
     return;
   if (!nest_is_fixed(run->nest, value)) {
-    ir_type stored = var->type.kind == IR_BOOL ? ir_unsigned(8) : var->type;
+    ir_type stored = nest_stored_type(var->type);
     ir_expr *address = nest_new_local(run->nest, var->name, ir_type_bytes(stored), NULL);
     execute_add(run, ITEM_STORE, address, ir_convert(run->ir, stored, value));
     value = ir_convert(run->ir, var->type, ir_load(run->ir, stored, address));

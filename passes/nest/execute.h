@@ -47,6 +47,9 @@ nest_item execute_place(const executor *run);
 nest_item *execute_add(executor *run, nest_item_kind kind, ir_expr *address, ir_expr *value);
 ir_expr *execute_load(executor *run, const char *name, ir_type type, ir_expr *address);
 
+/* The type that a value has in a local: a truth value takes a byte. */
+ir_type nest_stored_type(ir_type type);
+
 /* Returns the address of a new local. */
 ir_expr *nest_new_local(loop_nest *nest, const char *name, int64_t bytes, nest_loop *scope);
 

@@ -107,7 +107,7 @@ static bool can_repeat(former *f, ir_expr *e, int *budget) {
 }
 
 static ir_expr *spill(former *f, ir_expr *e, stretch *home) {
-  ir_type stored = e->type.kind == IR_BOOL ? ir_unsigned(8) : e->type;
+  ir_type stored = nest_stored_type(e->type);
   ir_expr *local = table_get(&f->spill_of, e);
   if (!local) {
     local =
