@@ -10,56 +10,7 @@
 #error "<streamclk.h> needs its plugin: compile with gcc -fplugin=streamclk.so"
 #endif
 
-#include <stddef.h>
-
-/* ---- Faults */
-
-enum {
-  SCLK_ERROR_SHAPE = 1, /* ranks or extents that do not fit together */
-  SCLK_ERROR_RANGE,     /* a number given to a view or an operator is out of range */
-  SCLK_ERROR_OFFSET,    /* an offset of a scatter or gather lies outside its base */
-  SCLK_ERROR_OVERFLOW,  /* a size is too large to represent */
-  SCLK_ERROR_MEMORY,    /* there is not enough memory */
-  SCLK_ERROR_EMPTY,     /* a reduction by a function has no element to start from */
-  SCLK_ERROR_VERSION,   /* the code was built by a newer release than this library */
-  SCLK_ERROR_STATE      /* a node's state has not been reset */
-};
-
-typedef struct sclk_error {
-  int code;
-  const char *file;
-  int line;
-  const char *message; /* valid until the handler returns */
-} sclk_error;
-
-/* Sends the faults of all threads to HANDLER, with CONTEXT. Null restores the default, which prints
-   the fault and aborts. */
-void sclk_set_error_handler(void (*handler)(const sclk_error *, void *), void *context);
-
-/* ---- Memory for pointer parameters, aligned to 64 bytes. Null if there is not enough. */
-
-void *sclk_global_alloc(size_t bytes) __attribute__((__malloc__));
-void sclk_global_free(void *memory);
-
-/* ---- What lies past an edge, and what a scatter or a gather does */
-
-enum {
-  SCLK_HALO,
-  SCLK_PERIODIC,
-  SCLK_EDGE,
-  SCLK_MIRROR,
-  SCLK_CONSTANT
-};
-
-enum {
-  SCLK_ASSIGN = 16,
-  SCLK_ADD,
-  SCLK_MUL,
-  SCLK_MIN,
-  SCLK_MAX,
-  SCLK_FETCH,
-  SCLK_INC
-};
+#include <streamclk/base.h>
 
 #include <streamclk/abi.h>
 

@@ -6,7 +6,7 @@
 #ifndef STREAMCLK_ABI_H
 #define STREAMCLK_ABI_H
 
-#include <stddef.h>
+#include <streamclk/base.h>
 
 /* ---- Faults */
 
@@ -34,10 +34,6 @@ void *sclk_memstream_alloc_(const sclk_site *site, size_t element_size, int rank
 _Bool sclk_memstream_fits_(const sclk_site *site, size_t capacity, int rank, ...);
 
 /* ---- Arrays */
-
-enum {
-  SCLK_MAX_RANK = 12 /* an element's own dimensions included */
-};
 
 /* The contents of a connector. A connector is a pointer to one, null while it is empty. */
 typedef struct sclk_store sclk_store;

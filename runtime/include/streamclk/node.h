@@ -3,13 +3,6 @@
 #ifndef STREAMCLK_NODE_H
 #define STREAMCLK_NODE_H
 
-/* What sclk_run and sclk_flush return. */
-enum {
-  SCLK_NEED_INPUT,
-  SCLK_NEED_ROOM,
-  SCLK_DONE
-};
-
 /* ---- What compiled code and the runtime library agree on */
 
 /* A compiled node. The plan starts with the version of its format. */
