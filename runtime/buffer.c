@@ -48,7 +48,10 @@ void *sclk_buffer_resize_(void *buffer, size_t bytes) {
 }
 
 void sclk_buffer_free_(void *buffer) {
-  if (buffer)
+  foreign_buffer *owner = buffer ? foreign_owner(buffer) : NULL;
+  if (owner)
+    owner->release(owner);
+  else if (buffer)
     free((char *)buffer - padding_of(buffer));
 }
 

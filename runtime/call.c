@@ -36,6 +36,7 @@ typedef struct {
   const sclk_kernel_info *kernel;
   void *const *arguments;
   call_domain domain;
+  bool is_part;
   int port_count;
   port *ports;
   void **slots;
@@ -62,25 +63,24 @@ static bool reduces(const port *p) {
 /* ---- Outputs that the call also reads */
 
 /* Whether the input reads each element only from where the output writes that same element. */
-static bool in_place(const port *input, const sclk_array *output) {
-  const sclk_array *a = input->given;
+static bool in_place(const sclk_parameter *input, const sclk_array *a, const sclk_array *output) {
   int dimensions = a->rank + a->item_rank;
-  return !input->parameter->neighbour_rank && a->data == output->data &&
-         a->item_size == output->item_size &&
+  return !input->neighbour_rank && a->data == output->data && a->item_size == output->item_size &&
          sclk_same_shape(dimensions, a->shape, output->rank + output->item_rank, output->shape) &&
          memcmp(a->stride, output->stride, (size_t)dimensions * sizeof *a->stride) == 0;
 }
 
-static bool sees_writes(const call *c, int i, const sclk_array *output) {
-  const port *p = &c->ports[i];
-  if (has_role(p, SCLK_ROLE_PLAIN_))
-    return p->parameter->kind == 'p' && sclk_points_into(*(void **)c->arguments[i], output);
-  if (!has_role(p, SCLK_ROLE_IN_))
+bool sclk_sees_writes(const sclk_parameter *parameter, const void *argument,
+                      const sclk_array *output) {
+  if (parameter->role == SCLK_ROLE_PLAIN_)
+    return parameter->kind == 'p' && sclk_points_into(*(void *const *)argument, output);
+  if (parameter->role != SCLK_ROLE_IN_)
     return false;
-  for (int d = 0; d < p->given->rank; d++)
-    if (p->given->edge[d].value && sclk_points_into(p->given->edge[d].value, output))
+  const sclk_array *a = argument;
+  for (int d = 0; d < a->rank; d++)
+    if (a->edge[d].value && sclk_points_into(a->edge[d].value, output))
       return true;
-  return sclk_arrays_overlap_(p->given, output) && !in_place(p, output);
+  return sclk_arrays_overlap_(a, output) && !in_place(parameter, a, output);
 }
 
 static bool open_output(call *c, port *p) {
@@ -90,8 +90,8 @@ static bool open_output(call *c, port *p) {
     return sclk_target_connector(c->site, &p->output, p->given, domain->rank, domain->shape,
                                  domain->lo, domain->after);
   bool shadowed = false;
-  for (int i = 0; i < c->port_count; i++)
-    shadowed |= sees_writes(c, i, p->given);
+  for (int i = 0; i < c->port_count && !c->is_part; i++)
+    shadowed |= sclk_sees_writes(c->ports[i].parameter, c->arguments[i], p->given);
   return sclk_target_array(c->site, &p->output, p->given, shadowed);
 }
 
@@ -328,4 +328,31 @@ void sclk_call_(const sclk_site *site, const sclk_kernel_info *kernel, void *con
   for (int i = 0; i < count; i++)
     close_port(&c, &ports[i], succeeded);
   sclk_buffer_free_(c.heap);
+}
+
+bool sclk_call_part(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments,
+                    const call_domain *part, sclk_sink *logs) {
+  int count = kernel->parameter_count;
+  port ports[count];
+  void *slots[2 * count];
+  alignas(BUFFER_ALIGNMENT) char stack[STACK_BYTES];
+  call c = {site,           kernel,        arguments, *part, true, .port_count = count,
+            .ports = ports, .slots = slots};
+  memset(ports, 0, sizeof ports);
+  if (!open_ports(&c) || !find_memory(&c, stack))
+    return false;
+  for (ptrdiff_t i = 0; i < count; i++) {
+    if (reduces(&ports[i]))
+      ports[i].reduction.log = &logs[2 * i];
+    else if (has_role(&ports[i], SCLK_ROLE_MOUT_))
+      ports[i].sink = logs[2 * i];
+  }
+  if (is_one_row(&c))
+    join_rows(&c);
+  run_rows(&c);
+  for (ptrdiff_t i = 0; i < count; i++)
+    if (has_role(&ports[i], SCLK_ROLE_MOUT_))
+      logs[2 * i] = ports[i].sink;
+  sclk_buffer_free_(c.heap);
+  return true;
 }

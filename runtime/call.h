@@ -54,6 +54,10 @@ void sclk_append_flagged(sclk_sink *sink, size_t count, const char *elements,
 
 /* ---- Reductions: reduce.c */
 
+enum {
+  RUN_LENGTH = 4096
+};
+
 typedef struct {
   const sclk_parameter *parameter;
   const sclk_array *result;
@@ -67,6 +71,8 @@ typedef struct {
   bool has_run_value;
   size_t run_length;
   size_t run_done;
+  /* If not null, two sinks that get each run's value and its block, in place of the totals. */
+  sclk_sink *log;
 } reducer;
 
 /* The memory that a reducer needs. */
@@ -82,6 +88,18 @@ void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char 
 /* Whether every block has a result. */
 bool sclk_reducer_complete(const reducer *r);
 void sclk_reducer_finish(const reducer *r);
+
+/* ---- Part of a call: call.c */
+
+/* Whether the argument may show the call what it has written to OUTPUT. */
+bool sclk_sees_writes(const sclk_parameter *parameter, const void *argument,
+                      const sclk_array *output);
+
+/* Runs the elements of PART, which starts and ends between runs. Each output is an array that the
+   call does not see. Parameter i pushes to LOGS[2 * i], or has its reducer's log there. Returns
+   false after a fault. */
+bool sclk_call_part(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments,
+                    const call_domain *part, sclk_sink *logs);
 
 #pragma GCC visibility pop
 

@@ -42,7 +42,7 @@ void sclk_store_free_(void *store) {
 
 void *sclk_connector_open_(void *connector, int rank, ptrdiff_t *geometry) {
   const sclk_store *store = *(void **)connector;
-  if (!store || store->rank != rank)
+  if (!store || store->rank != rank || distributed_owner(store))
     return NULL;
   memcpy(geometry, store->geometry, geometry_bytes(rank));
   return store->data;

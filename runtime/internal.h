@@ -22,6 +22,26 @@ static inline size_t greatest(size_t a, size_t b) {
   return a > b ? a : b;
 }
 
+/* ---- Buffers that the library for shared streams makes */
+
+typedef struct foreign_buffer foreign_buffer;
+struct foreign_buffer {
+  void (*release)(foreign_buffer *self);
+  /* Null if this process holds all of the buffer. Otherwise it fetches the rest. */
+  void (*complete)(foreign_buffer *self, const sclk_site *site);
+};
+
+/* What lies just before such a buffer. Before any other, the last byte is not 0. */
+typedef struct {
+  foreign_buffer *owner;
+  size_t zero;
+} foreign_mark;
+
+/* Null for an ordinary buffer. */
+static inline foreign_buffer *foreign_owner(const void *buffer) {
+  return ((const char *)buffer)[-1] ? NULL : ((const foreign_mark *)buffer)[-1].owner;
+}
+
 /* ---- Shapes */
 
 /* Sets *BYTES to SIZE times the extents. Returns false if that, or the same product without its
@@ -78,6 +98,12 @@ struct sclk_store {
   int rank;
   ptrdiff_t geometry[];
 };
+
+/* The owner of a store of which other processes hold parts; or null. */
+static inline foreign_buffer *distributed_owner(const sclk_store *store) {
+  foreign_buffer *owner = store ? foreign_owner(store->data) : NULL;
+  return owner && owner->complete ? owner : NULL;
+}
 
 /* ---- Outputs
 

@@ -1,7 +1,7 @@
 /* The operators in their plain form, which copies. Each is a map, dimension by dimension, from a
    place in the destination to a place in the source. */
 
-#include "runtime/internal.h"
+#include "runtime/operator.h"
 
 #include <string.h>
 
@@ -12,27 +12,6 @@ static const char *const operator_names[] = {"sclk_copy",      "sclk_domain",   
                                              "sclk_stencil",   "sclk_group_ext", "sclk_stencil_ext",
                                              "sclk_take_skip", "sclk_replicate", "sclk_repeat",
                                              "sclk_flatten",   "sclk_cat",       "sclk_interleave"};
-
-/* One dimension of an operator. Item j of window i is read from `start + i * step + j`. */
-typedef struct {
-  const sclk_axis *axis;
-  ptrdiff_t extent; /* of the source */
-  ptrdiff_t count;  /* of the destination */
-  ptrdiff_t start;
-  ptrdiff_t step;
-  ptrdiff_t width;
-} axis_map;
-
-typedef struct {
-  const sclk_site *site;
-  int op;
-  const sclk_array *source;
-  const sclk_array *other;
-  axis_map maps[SCLK_MAX_RANK];
-  int rank; /* the result's, and then all its extents, those of its element too */
-  int dimensions;
-  size_t shape[2 * SCLK_MAX_RANK];
-} operation;
 
 static bool makes_windows(int op) {
   return op >= SCLK_OP_GROUP_ && op <= SCLK_OP_STENCIL_EXT_;
@@ -204,15 +183,15 @@ static void copy_element(const operation *o, const size_t *index, const size_t *
                   source->stride + source->rank);
 }
 
-static void copy_mapped(const operation *o, const sclk_array *to) {
+void sclk_copy_mapped(const operation *o, const sclk_array *to, size_t lo, size_t hi) {
   int outer = o->dimensions - o->source->item_rank;
-  size_t index[2 * SCLK_MAX_RANK] = {0};
+  size_t index[2 * SCLK_MAX_RANK] = {lo};
   do {
     char *element = to->data;
     for (int d = 0; d < outer; d++)
       element += (ptrdiff_t)index[d] * to->stride[d];
     copy_element(o, index, index + o->rank, element, to->stride + outer);
-  } while (sclk_next_index(outer, index, NULL, o->shape));
+  } while (sclk_next_index(outer, index, NULL, o->shape) && index[0] < hi);
 }
 
 /* Copies all of FROM to the rows FIRST, FIRST + STEP, ... of TO. */
@@ -254,11 +233,11 @@ static void copy_all(const operation *o, const sclk_array *to) {
     copy_rows(to, 1, 2, o->other);
     break;
   default:
-    copy_mapped(o, to);
+    sclk_copy_mapped(o, to, 0, o->shape[0]);
   }
 }
 
-static bool reads_destination(const operation *o, const sclk_array *destination) {
+bool sclk_reads_destination(const operation *o, const sclk_array *destination) {
   for (int d = 0; d < o->rank && makes_windows(o->op); d++)
     if (sclk_points_into(o->maps[d].axis->low.value, destination) ||
         sclk_points_into(o->maps[d].axis->high.value, destination))
@@ -267,19 +246,22 @@ static bool reads_destination(const operation *o, const sclk_array *destination)
          (o->other && sclk_arrays_overlap_(o->other, destination));
 }
 
+bool sclk_check_operation(operation *o, const sclk_array *destination, const sclk_axis *axes) {
+  return sclk_array_check_(o->site, destination) && sclk_array_check_(o->site, o->source) &&
+         (!o->other || sclk_array_check_(o->site, o->other)) && find_shape(o, axes) &&
+         check_destination(o, destination);
+}
+
 void sclk_operator_(const sclk_site *site, int op, sclk_array *destination, sclk_array *source,
                     sclk_array *other, const sclk_axis *axes) {
-  if (!sclk_array_check_(site, destination) || !sclk_array_check_(site, source) ||
-      (other && !sclk_array_check_(site, other)))
-    return;
   operation o = {.site = site, .op = op, .source = source, .other = other};
-  if (!find_shape(&o, axes) || !check_destination(&o, destination))
+  if (!sclk_check_operation(&o, destination, axes))
     return;
   target result;
   bool opened =
       destination->connector
           ? sclk_target_connector(site, &result, destination, o.rank, o.shape, NULL, NULL)
-          : sclk_target_array(site, &result, destination, reads_destination(&o, destination));
+          : sclk_target_array(site, &result, destination, sclk_reads_destination(&o, destination));
   if (!opened)
     return;
   if (sclk_array_count_(&result.array) > 0 && sclk_element_size(&result.array) > 0)

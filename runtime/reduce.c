@@ -13,8 +13,7 @@
 #include <string.h>
 
 enum {
-  LANES = 32,
-  RUN_LENGTH = 4096
+  LANES = 32
 };
 
 size_t sclk_reducer_bytes(const sclk_array *result) {
@@ -78,8 +77,13 @@ static size_t block_at(const reducer *r, const size_t *index, size_t column) {
 
 static void finish_run(reducer *r, const size_t *index, size_t column) {
   size_t block = block_at(r, index, column);
-  if (r->has_run_value)
+  if (r->has_run_value && r->log) {
+    sclk_append_(&r->log[0], r->lanes);
+    if (r->block_count > 1)
+      sclk_append_(&r->log[1], &block);
+  } else if (r->has_run_value) {
     fold_one(r, r->totals + block * r->element_size, &r->has_total[block], r->lanes);
+  }
 }
 
 /* Folds in some of the COUNT values, all within one group of lanes. Returns how many. */
@@ -96,7 +100,7 @@ static size_t add_to_lanes(reducer *r, size_t count, const char *values) {
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
                       const unsigned char *flags) {
   size_t column = index[r->domain->rank - 1];
-  if (r->parameter->identity && r->block[r->domain->rank - 1] == 1) {
+  if (r->parameter->identity && r->block[r->domain->rank - 1] == 1 && !r->log) {
     /* Each element is a run, and neighbours belong to neighbouring blocks. */
     r->parameter->fold(count, r->totals + block_at(r, index, column) * r->element_size, values);
     return;

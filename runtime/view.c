@@ -17,10 +17,18 @@ __attribute__((format(printf, 3, 4))) static void fail(sclk_array *a, int code, 
   va_end(values);
 }
 
-bool sclk_array_check_(const sclk_site *site, const sclk_array *a) {
+static bool is_sound(const sclk_site *site, const sclk_array *a) {
   if (a->fault_code)
     sclk_fault_(site, a->fault_code, "%s", a->fault);
   return !a->fault_code;
+}
+
+/* Code that knows nothing of shared streams may be handed a distributed connector. */
+bool sclk_array_check_(const sclk_site *site, const sclk_array *a) {
+  foreign_buffer *owner = a->connector && a->data ? distributed_owner(*a->connector) : NULL;
+  if (owner)
+    owner->complete(owner, site);
+  return is_sound(site, a);
 }
 
 static void lay_out(sclk_array *a) {
@@ -174,7 +182,7 @@ void sclk_array_element_(sclk_array *a, int item_rank, ...) {
 size_t sclk_array_dim_(const sclk_site *site, sclk_array *a, ptrdiff_t dimension,
                        bool from_innermost) {
   sclk_array_trim_(a);
-  if (!sclk_array_check_(site, a) || (a->connector && !*a->connector))
+  if (!is_sound(site, a) || (a->connector && !*a->connector))
     return 0;
   if (dimension < 0 || dimension >= a->rank) {
     sclk_fault_(site, SCLK_ERROR_RANGE, "a stream of shape %s has no dimension %td",
@@ -186,5 +194,5 @@ size_t sclk_array_dim_(const sclk_site *site, sclk_array *a, ptrdiff_t dimension
 
 size_t sclk_array_size_(const sclk_site *site, sclk_array *a) {
   sclk_array_trim_(a);
-  return sclk_array_check_(site, a) ? sclk_array_count_(a) : 0;
+  return is_sound(site, a) ? sclk_array_count_(a) : 0;
 }

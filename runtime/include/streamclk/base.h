@@ -25,7 +25,8 @@ enum {
   SCLK_ERROR_VERSION,   /* the code was built by a newer release than this library */
   SCLK_ERROR_STATE,     /* a node's state has not been reset */
   SCLK_ERROR_NAME,      /* a library has nothing of that name */
-  SCLK_ERROR_TYPE       /* an argument of a call by name has the wrong type */
+  SCLK_ERROR_TYPE,      /* an argument of a call by name has the wrong type */
+  SCLK_ERROR_PROCESS    /* another process has had a fault, or the processes are out of step */
 };
 
 typedef struct sclk_error {
