@@ -14,8 +14,9 @@
 /* All that the pass does, in order. No function is current on entry, and none may be on return. */
 static void transform_file() {
   nodes_transform_file();
+  marks_transform_file(/*stream_callers=*/true);
   streams_transform();
-  marks_transform_file();
+  marks_transform_file(/*stream_callers=*/false);
   trace_finish();
 }
 

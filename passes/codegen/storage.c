@@ -154,6 +154,14 @@ static void house_packs(loop_model *model, storage_plan *storage, const plan_nod
   }
 }
 
+static void house_scratch(loop_model *model, storage_plan *storage, const nest_item *request) {
+  ir_context *ir = model->ir;
+  heap_buffer *buffer = add_buffer(model, storage, request->request, 1);
+  buffer->pointer = request->scratch;
+  list_push(model->memory, buffer->axes,
+            (storage_axis){.count = ir_max(ir, request->value, ir_number(ir, 0))});
+}
+
 bool storage_assign(loop_model *model, plan_node *plan, storage_plan *storage) {
   *storage =
       (storage_plan){.homes = table_create(model->memory), .packs = table_create(model->memory)};
@@ -164,5 +172,8 @@ bool storage_assign(loop_model *model, plan_node *plan, storage_plan *storage) {
   list_each (node, nodes)
     if ((*node)->kind == PLAN_PACK)
       house_packs(model, storage, *node);
+  list_each (request, model->nest->requests)
+    if ((*request)->scratch)
+      house_scratch(model, storage, *request);
   return true;
 }

@@ -75,10 +75,12 @@ static void test_everything(guard_writer *g) {
   }
   int limited = model->parameters.count;
   guard_test_assumptions(g);
+  guard_test_requirements(g, false);
   list_each (array, model->arrays)
     if ((*array)->written)
       guard_test_rows(g, *array);
   guard_test_overlaps(g);
+  guard_test_requirements(g, true);
   for (int i = limited; i < model->parameters.count; i++)
     guard_limit(&limits, guard_checked(&limits, model->parameters.items[i]), MODEL_PARAMETER_LIMIT);
 }

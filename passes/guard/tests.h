@@ -47,6 +47,9 @@ void guard_test_assumptions(guard_writer *g);
 /* That no two subscripts of a written array mean one place. */
 void guard_test_rows(guard_writer *g, const model_array *array);
 
+/* requirements.c: those that load may only be tested once nothing overlaps. */
+void guard_test_requirements(guard_writer *g, bool those_that_load);
+
 /* extents.c */
 
 /* The bytes from `start` to before `end`, as numbers; both are 0 if there are none. */

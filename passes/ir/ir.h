@@ -76,6 +76,10 @@ typedef enum {
   IR_BUILTIN_MEMMOVE,
   IR_BUILTIN_MEMSET,
   IR_BUILTIN_PREFETCH,
+  /* Only in a region's code, which then never runs as it stands. The first has the guard test its
+     operand, and the callee's name is why it fails. The second gives that many bytes. */
+  IR_BUILTIN_REQUIRE,
+  IR_BUILTIN_SCRATCH,
 } ir_builtin;
 
 typedef struct ir_function ir_function;

@@ -34,7 +34,9 @@ void addresses_settle(loop_nest *nest) {
   list_each (each, all) {
     nest_item *item = *each;
     item->address = ir_rewrite(&rewriter, item->address);
-    if (item->kind == ITEM_ASSUME)
+    if (item->request)
+      item->value = ir_rewrite(&rewriter, item->value);
+    else if (item->kind == ITEM_ASSUME)
       item->value = cells_settle(nest, item->value);
     if (item->loop) {
       item->loop->lower = cells_settle(nest, item->loop->lower);
@@ -69,7 +71,9 @@ void addresses_resolve(loop_nest *nest) {
     lifter lift = lifter_create(nest, item);
     if (item->address)
       item->address = lift_modular(&lift, item->address);
-    if (item->kind == ITEM_ASSUME)
+    if (item->request)
+      request_keep(nest, item);
+    else if (item->kind == ITEM_ASSUME)
       lift_assume(&lift, lift_modular(&lift, item->value), item->range);
     if (item->loop)
       resolve_loop(nest, &lift, item->loop);

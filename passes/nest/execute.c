@@ -129,6 +129,8 @@ static ir_expr *execute_read(executor *run, const ir_expr *load, ir_expr *addres
 static ir_expr *execute_call(executor *run, ir_expr *call) {
   const ir_callee *callee = call->callee;
   pipeline_job *job = run->nest->job;
+  if (is_request(callee))
+    return execute_request(run, call);
   if (callee->effect >= IR_EFFECT_READS) {
     const char *what = callee->effect == IR_EFFECT_READS ? "read any memory" : "have side effects";
     job_refuse(job, run->location,

@@ -61,6 +61,14 @@ void nest_rewrite_items(const loop_nest *nest, ir_rewriter *rewriter, const nest
 /* loops.c: executes an IR_FOR or an IR_LOOP. */
 void execute_loop(executor *run, const ir_stmt *statement);
 
+/* requests.c */
+
+bool is_request(const ir_callee *callee);
+ir_expr *execute_request(executor *run, const ir_expr *call);
+
+/* Adds the request, once its value has its final form, to the nest's. */
+void request_keep(loop_nest *nest, nest_item *request);
+
 /* cells.c */
 
 /* Replaces loads from fixed addresses by the values of cells. */

@@ -51,6 +51,10 @@ struct nest_item {
   bool sees_no_store;
   bool is_rare; /* a store that few iterations make, and that may as well compute its value again */
   nest_loop *loop;
+  /* If set, an ITEM_ASSUME is a request: that `value` holds, and this is why it may not; or for
+     `value` bytes at `scratch`, and this is their name. */
+  const char *request;
+  ir_var *scratch;
 };
 
 /* Reads all that its actions need, and then does them in order. */
@@ -93,6 +97,7 @@ typedef struct {
   nest_items body;
   LIST(nest_statement *) statements; /* in the order of the text */
   nest_items assumptions;
+  nest_items requests;
   cell_list cells; /* each after those that its address needs */
   LIST(nest_result) results;
   table roles;     /* of variables: see facts.h */
@@ -104,6 +109,9 @@ typedef struct {
 loop_nest *nest_normalise(pipeline_job *job);
 
 void nest_print(text *out, const loop_nest *nest);
+
+/* Whether `base` is a scratch array, which the region's entry allocates. */
+bool nest_is_scratch(const loop_nest *nest, const ir_expr *base);
 
 /* 0 for no loop. */
 int nest_depth(const nest_loop *loop);

@@ -66,6 +66,17 @@ static const char *why_no_gain(const loop_model *model) {
                       model->helpful_clause);
 }
 
+/* Calls that are fused one by one have vectors already, so only tiles can beat them. */
+static ir_expr *tiles_are_used(const loop_model *model, plan_node *plan) {
+  ir_expr *used = ir_truth(model->ir, false);
+  node_list nodes = plan_nodes(model, plan);
+  list_each (node, nodes)
+    if ((*node)->kind == PLAN_TILE)
+      used =
+          (*node)->tiles_if ? ir_or(model->ir, used, (*node)->tiles_if) : ir_truth(model->ir, true);
+  return used;
+}
+
 static void forget_copies(const loop_model *model, plan_node *plan) {
   node_list nodes = plan_nodes(model, plan);
   list_each (node, nodes)
@@ -110,6 +121,12 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
     return no_gain(why_no_gain(model));
 
   ir_expr *pays = always ? ir_truth(job->ir, true) : schedule_pays_if(model, scheduled.plan);
+  if (!always && job->input->holds_calls) {
+    ir_expr *tiled = tiles_are_used(model, scheduled.plan);
+    if (ir_is_constant(tiled, 0))
+      return no_gain("its calls gain nothing from tiles, and are fused where they stand");
+    pays = ir_and(job->ir, pays, tiled);
+  }
   if (ir_is_constant(pays, 0))
     return no_gain("it has too few iterations to gain");
 

@@ -53,6 +53,8 @@ typedef struct {
   /* The code is ours, not the user's: as plain code it is no faster at any size, so the cost model
      need not show a gain. */
   bool generated;
+  /* It has kernel calls, which are vector code even if it stays as written. */
+  bool holds_calls;
 } region;
 
 typedef enum {

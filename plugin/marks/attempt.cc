@@ -10,6 +10,7 @@
 #include "plugin/marks/outcome.h"
 #include "plugin/marks/trace.h"
 #include "plugin/read/read.h"
+#include "plugin/streams/regions.h"
 
 /* ---- Clauses */
 
@@ -142,7 +143,7 @@ static splice_plan *plan_splice(ir_context *ir, const attempt *a, const region_r
 }
 
 static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<mark *> &marks,
-                                   region_reading *reading) {
+                                   region_reading *reading, bool *holds_calls) {
   region_outcome refused = {};
   refused.verdict = REGION_NOT_ANALYSED;
   refused.refusal = obstacle_of(a);
@@ -150,6 +151,8 @@ static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<m
     return refused;
   read_hooks hooks = {};
   hooks.may_inline = may_inline;
+  calling_region calls = {};
+  region_calls_claim(&calls, &hooks);
   region_place place = {function_name(cfun), a->nests[0]->where, a->bounds.entry, a->bounds.join,
                         a->replaced};
   *reading = read_region(ir, &place, &hooks);
@@ -157,8 +160,18 @@ static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<m
   if (!reading->code)
     return refused;
 
-  region input = {reading->code, clauses_of(ir_arena(ir), a, marks, reading), false};
+  region input = {};
+  input.code = reading->code;
+  input.clauses = clauses_of(ir_arena(ir), a, marks, reading);
+  input.holds_calls = *holds_calls = calls.stand_ins.count > 0;
   ir_machine machine = emit_machine(current_function_decl);
+  if (input.holds_calls) {
+    calls.machine = &machine;
+    calls.no_heap = input.clauses.no_heap;
+    refused.refusal = region_calls_expand(ir, &calls, reading, a->bounds.join);
+    if (refused.refusal.cause)
+      return refused;
+  }
   pipeline_settings settings = arguments_pipeline_settings(&machine);
   settings.may_reassociate = flag_associative_math;
   settings.gcc_vectorises =
@@ -181,7 +194,8 @@ region_verdict attempt_region(const attempt *a, splice_plan **result) {
 
   ir_context *ir = emit_new_context();
   region_reading reading = {};
-  region_outcome outcome = run_pipeline(ir, a, marks, &reading);
+  bool holds_calls = false;
+  region_outcome outcome = run_pipeline(ir, a, marks, &reading, &holds_calls);
   if (outcome.verdict == REGION_REBUILT) {
     *result = plan_splice(ir, a, &reading, &outcome);
     outcome_rebuilt(where, outcome.summary, outcome.schedule);
@@ -193,5 +207,6 @@ region_verdict attempt_region(const attempt *a, splice_plan **result) {
   else if (outcome.verdict == REGION_NOT_ANALYSED)
     warn_of_refusal(a, marks, &outcome.refusal);
   ir_context_destroy(ir);
-  return outcome.verdict;
+  /* The plain loops between calls may gain by themselves. */
+  return holds_calls && outcome.verdict == REGION_NO_GAIN ? REGION_NOT_ANALYSED : outcome.verdict;
 }

@@ -6,7 +6,9 @@
 /* Adds the marks to C and C++. PLUGIN is the name that GCC knows us by. */
 void marks_register(const char *plugin);
 
-/* Hands each marked region of the file to the pipeline, and splices in what comes back. */
-void marks_transform_file();
+/* Hands each marked region of the file to the pipeline, and splices in what comes back. Functions
+   that call kernels are STREAM_CALLERS, and must come before those calls are fused. The others come
+   after, since kernels may call them. */
+void marks_transform_file(bool stream_callers);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "plugin/marks/nests.h"
 #include "plugin/read/read.h"
+#include "plugin/streams/regions.h"
 
 /* ---- Marks */
 
@@ -55,23 +56,50 @@ static bool is_nest_call(gimple *statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
   function *body = callee ? DECL_STRUCT_FUNCTION(callee) : nullptr;
   return body && body->cfg && number_of_loops(body) > 1 && !DECL_ARTIFICIAL(callee) &&
-         !marks_of_function(callee) && !stmt_ends_bb_p(statement) && is_marked(statement);
+         !is_stream_call(statement) && !marks_of_function(callee) && !stmt_ends_bb_p(statement) &&
+         is_marked(statement);
+}
+
+/* The last of the kernel calls that follow FIRST in its block under the same mark. They stay in one
+   block, so that they can still be fused. */
+static gimple *last_stream_call(gimple *first) {
+  auto_vec<mark_copy, 8> own;
+  find_marks(first, &own);
+  gimple *last = first;
+  for (gimple_stmt_iterator at = gsi_for_stmt(first); !gsi_end_p(at); gsi_next(&at)) {
+    gimple *next = gsi_stmt(at);
+    if (is_nest_call(next) || stmt_ends_bb_p(next))
+      break;
+    if (!is_stream_call(next))
+      continue;
+    auto_vec<mark_copy, 8> marks;
+    find_marks(next, &marks);
+    if (marks.is_empty() || !(marks[0] == own[0]))
+      break;
+    last = next;
+  }
+  return last;
 }
 
 /* Fills CALLS, by block. Each has a block before and after it in the same loop, so that
    no two regions share an edge. */
 static void isolate_calls(hash_map<basic_block, gimple *> *calls) {
-  auto_vec<gimple *> found;
+  auto_vec<std::pair<gimple *, gimple *>> found;
   basic_block block;
   FOR_EACH_BB_FN (block, cfun)
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-      if (is_nest_call(gsi_stmt(at)))
-        found.safe_push(gsi_stmt(at));
-  for (gimple *call : found) {
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      gimple *first = gsi_stmt(at);
+      bool on_streams = is_stream_call(first) && !stmt_ends_bb_p(first) && is_marked(first);
+      if (on_streams)
+        at = gsi_for_stmt(last_stream_call(first));
+      if (on_streams || is_nest_call(first))
+        found.safe_push({first, gsi_stmt(at)});
+    }
+  for (auto [call, last] : found) {
     gimple_stmt_iterator before = gsi_for_stmt(call);
     gsi_prev(&before);
     block = split_block(gimple_bb(call), gsi_stmt(before))->dest;
-    split_block(block, call);
+    split_block(block, last);
     calls->put(block, call);
   }
 }
@@ -126,8 +154,11 @@ nest_forest nests_find(arena *memory) {
       by_number[loop->num] = add_nest(memory, &forest, by_number[loop_outer(loop)->num], block);
       by_number[loop->num]->loop = loop;
     }
-    if (gimple **call = calls.get(block))
-      add_test(memory, add_nest(memory, &forest, by_number[loop->num], block), *call);
+    if (gimple **call = calls.get(block)) {
+      nest *n = add_nest(memory, &forest, by_number[loop->num], block);
+      n->is_stream_calls = is_stream_call(*call);
+      add_test(memory, n, *call);
+    }
     if (loop_outer(loop))
       add_tests_of(memory, by_number[loop->num], block);
   }

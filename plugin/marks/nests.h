@@ -19,13 +19,15 @@ struct mark_copy {
 struct nest;
 typedef LIST(nest *) nest_list;
 
-/* A loop, or a marked call of a function whose loops the reader can inline. */
+/* A loop, a marked call of a function whose loops the reader can inline, or straight code from one
+   marked kernel call to another. */
 struct nest {
   class loop *loop;  /* null for a call */
   basic_block first; /* the loop's header, or a block that holds the call alone */
   location_t where;
   LIST(mark_copy) marks; /* all that cover the loop, outermost first */
-  nest_list inner;       /* in the order of the code */
+  bool is_stream_calls;
+  nest_list inner; /* in the order of the code */
 };
 
 struct nest_forest {

@@ -7,6 +7,7 @@
 #include "plugin/marks/attempt.h"
 #include "plugin/marks/marks.h"
 #include "plugin/marks/outcome.h"
+#include "plugin/streams/regions.h"
 
 /* The work on one function. */
 struct plan {
@@ -117,7 +118,8 @@ static void try_unmarked_nest(plan *p, nest *const *n) {
 static void try_nests(plan *p, nest *const *nests, int count, int marks_tried) {
   for (int i = 0, taken; i < count; i += taken) {
     taken = 1;
-    if (is_off(nests[i]))
+    /* Calls that are left over from a region are fused as any others are. */
+    if (is_off(nests[i]) || (nests[i]->is_stream_calls && nests[i]->marks.count <= marks_tried))
       continue;
     if (nests[i]->marks.count == 0)
       try_unmarked_nest(p, nests + i);
@@ -184,7 +186,7 @@ static bool is_candidate(cgraph_node *node) {
          outcome_wanted_in(node->decl) && is_live(node);
 }
 
-void marks_transform_file() {
+void marks_transform_file(bool stream_callers) {
   if (!marks_exist() && !arguments.automatic)
     return;
   auto_vec<tree> functions;
@@ -194,8 +196,12 @@ void marks_transform_file() {
       functions.safe_push(node->decl);
   functions.reverse();
 
+  hash_set<tree> callers;
+  find_stream_callers(&callers);
   auto_vec<plan *> plans;
   for (tree function : functions) {
+    if (callers.contains(function) != stream_callers)
+      continue;
     struct function *fn = DECL_STRUCT_FUNCTION(function);
     if ((arguments.automatic && number_of_loops(fn) > 1) ||
         (marks_exist() && nests_may_be_marked(fn)))
@@ -203,7 +209,8 @@ void marks_transform_file() {
   }
   /* Only now, since GCC may have moved a function's loops into another. */
   for (tree function : functions)
-    remark_on_idle_marks(function);
+    if (!stream_callers)
+      remark_on_idle_marks(function);
   for (plan *p : plans)
     carry_out(p);
 }

@@ -44,6 +44,9 @@ struct read_hooks {
   /* For read_function: the address of a global variable or string. Without the hook, or if it
      returns null, that is a call with no arguments whose `host` is the ADDR_EXPR. */
   ir_expr *(*address_of)(void *data, tree object);
+  /* For read_region: claimed calls work out strides from extents, so the size of a plane of a
+     variable-length array must show as such a product too. */
+  bool opens_products;
 };
 
 /* Appends the body of FUNCTION, which must be in SSA form, at AT. There is one of ARGUMENTS for

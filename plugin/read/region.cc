@@ -62,7 +62,10 @@ static bool is_worth_recomputing(const reader *shared, tree name) {
                 TYPE_PRECISION(TREE_TYPE(name)) >= TYPE_PRECISION(TREE_TYPE(source));
   bool is_affine = (code == PLUS_EXPR || code == MULT_EXPR) &&
                    TREE_CODE(gimple_assign_rhs2(definition)) == INTEGER_CST;
-  return widens || is_affine;
+  tree factor = code == MULT_EXPR ? gimple_assign_rhs2(definition) : NULL_TREE;
+  bool is_product = shared->hooks.opens_products && factor && TREE_CODE(factor) == SSA_NAME &&
+                    !SSA_NAME_OCCURS_IN_ABNORMAL_PHI(factor);
+  return widens || is_affine || is_product;
 }
 
 static value recompute(frame *f, tree name) {

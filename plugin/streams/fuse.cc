@@ -94,8 +94,7 @@ static const char *obstacle_in_signature(const kernel *k) {
   return nullptr;
 }
 
-static void read_body(translation *t, stream_step *step) {
-  ir_context *ir = t->ir;
+void read_kernel_body(ir_context *ir, stream_step *step) {
   const stream_call *call = step->call;
   const kernel *k = kernel_of_call(call);
   step->obstacle = obstacle_in_signature(k);
@@ -130,7 +129,7 @@ static stream_step *translate_run(translation *t, const call_run *run) {
     for (int v = 0; v < step->call->value_count; v++)
       step->values[v] = translate_value(t, gimple_call_arg(run->calls[i], v));
     if (step->call->kind == STREAM_KERNEL)
-      read_body(t, step);
+      read_kernel_body(t->ir, step);
   }
   return steps;
 }

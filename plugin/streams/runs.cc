@@ -244,10 +244,35 @@ static connector_use first_use(gimple_stmt_iterator at, tree connector, bool wri
   return USE_NONE;
 }
 
-bool is_read_after(gcall *call, tree address, bool despite_writes) {
+/* The connector at ADDRESS if all its uses are in sight, or else null. */
+static tree local_connector(tree address) {
   tree connector = variable_at(address);
-  if (!connector || !is_connector(connector) || !auto_var_p(connector) ||
-      address_is_held(connector))
+  return connector && is_connector(connector) && auto_var_p(connector) &&
+                 !address_is_held(connector)
+             ? connector
+             : NULL_TREE;
+}
+
+bool is_read_from(basic_block block, tree address, bitmap passed) {
+  tree connector = local_connector(address);
+  auto_vec<basic_block> waiting;
+  waiting.safe_push(block);
+  while (connector && !waiting.is_empty()) {
+    block = waiting.pop();
+    if (block == EXIT_BLOCK_PTR_FOR_FN(cfun) || !bitmap_set_bit(passed, block->index))
+      continue;
+    connector_use use = first_use(gsi_start_bb(block), connector, !file_sets_handler(), nullptr);
+    if (use == USE_READS)
+      return true;
+    for (unsigned i = 0; use == USE_NONE && i < EDGE_COUNT(block->succs); i++)
+      waiting.safe_push(EDGE_SUCC(block, i)->dest);
+  }
+  return !connector;
+}
+
+bool is_read_after(gcall *call, tree address, bool despite_writes) {
+  tree connector = local_connector(address);
+  if (!connector)
     return true;
   auto_vec<gimple_stmt_iterator> starts;
   auto_bitmap seen;

@@ -5,6 +5,10 @@
 
 #include "plugin/streams/trees.h"
 
+extern "C" {
+#include "passes/streams/graph.h"
+}
+
 /* Calls in one block. Between them lie only statements that compute SSA names, and that would
    compute the same before the first call unless that faults. */
 struct call_run {
@@ -28,6 +32,14 @@ bool may_point_into_one_object(tree a, tree b);
 /* Whether what the connector at ADDRESS holds after CALL may be read. Unless DESPITE_WRITES, a call
    that writes it first hides it. */
 bool is_read_after(gcall *call, tree address, bool despite_writes);
+
+/* The same from the start of BLOCK on, leaving out the blocks in PASSED, which it adds to. */
+bool is_read_from(basic_block block, tree address, bitmap passed);
+
+/* ---- fuse.cc */
+
+/* Gives the step of a kernel its body, or its obstacle. */
+void read_kernel_body(ir_context *ir, stream_step *step);
 
 /* ---- splice.cc */
 
