@@ -276,18 +276,11 @@ static bool open_ports(call *c) {
 static bool check_results(const call *c) {
   for (int i = 0; i < c->port_count; i++) {
     const port *p = &c->ports[i];
-    if (has_role(p, SCLK_ROLE_MOUT_) && p->sink.failed) {
-      sclk_fault_(c->site, SCLK_ERROR_MEMORY,
-                  "out of memory after '%s' pushed %zu elements to '%s'", c->kernel->name,
-                  p->sink.count, p->parameter->name);
+    if (has_role(p, SCLK_ROLE_MOUT_) &&
+        !sclk_sink_check(c->site, c->kernel, p->parameter, &p->sink))
       return false;
-    }
-    if (reduces(p) && !sclk_reducer_complete(&p->reduction)) {
-      sclk_fault_(c->site, SCLK_ERROR_EMPTY,
-                  "'%s' reduces '%s' by a function, and an empty stream gives it no first element",
-                  c->kernel->name, p->parameter->name);
+    if (reduces(p) && !sclk_reducer_check(c->site, c->kernel, &p->reduction))
       return false;
-    }
   }
   return true;
 }

@@ -52,6 +52,10 @@ struct sclk_sink {
 void sclk_append_flagged(sclk_sink *sink, size_t count, const char *elements,
                          const unsigned char *flags);
 
+/* Whether all that was pushed has been kept; if not, that is a fault. */
+bool sclk_sink_check(const sclk_site *site, const sclk_kernel_info *kernel,
+                     const sclk_parameter *parameter, const sclk_sink *sink);
+
 /* ---- Reductions: reduce.c */
 
 enum {
@@ -73,6 +77,7 @@ typedef struct {
   size_t run_done;
   /* If not null, two sinks that get each run's value and its block, in place of the totals. */
   sclk_sink *log;
+  sclk_fold_in_order *fold_in_order; /* a quicker way to apply a function, or null */
 } reducer;
 
 /* The memory that a reducer needs. */
@@ -85,8 +90,8 @@ void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
                       const unsigned char *flags);
 
-/* Whether every block has a result. */
-bool sclk_reducer_complete(const reducer *r);
+/* Whether every block has a result; if not, that is a fault. */
+bool sclk_reducer_check(const sclk_site *site, const sclk_kernel_info *kernel, const reducer *r);
 void sclk_reducer_finish(const reducer *r);
 
 /* ---- Part of a call: call.c */

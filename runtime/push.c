@@ -51,3 +51,11 @@ void sclk_append_flagged(sclk_sink *sink, size_t count, const char *elements,
   else
     sink->count += compact(size, count, to, elements, flags);
 }
+
+bool sclk_sink_check(const sclk_site *site, const sclk_kernel_info *kernel,
+                     const sclk_parameter *parameter, const sclk_sink *sink) {
+  if (sink->failed)
+    sclk_fault_(site, SCLK_ERROR_MEMORY, "out of memory after '%s' pushed %zu elements to '%s'",
+                kernel->name, sink->count, parameter->name);
+  return !sink->failed;
+}

@@ -10,10 +10,12 @@
 
 #include "runtime/call.h"
 
+#include <stdalign.h>
 #include <string.h>
 
 enum {
-  LANES = 32
+  LANES = 32,
+  SIDE_BY_SIDE_BYTES = 2048
 };
 
 size_t sclk_reducer_bytes(const sclk_array *result) {
@@ -22,8 +24,11 @@ size_t sclk_reducer_bytes(const sclk_array *result) {
 }
 
 static void fill(const reducer *r, char *elements, size_t count, const void *value) {
-  for (size_t i = 0; i < count; i++)
-    memcpy(elements + i * r->element_size, value, r->element_size);
+  size_t bytes = count * r->element_size;
+  if (bytes > 0)
+    memcpy(elements, value, r->element_size);
+  for (size_t done = r->element_size; done < bytes; done *= 2)
+    memcpy(elements + done, elements, least(done, bytes - done));
 }
 
 void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
@@ -97,6 +102,41 @@ static size_t add_to_lanes(reducer *r, size_t count, const char *values) {
   return count;
 }
 
+/* Folds the runs of as many narrow blocks as lie whole among the COUNT values, side by side.
+   Returns how many values that took. */
+static size_t add_narrow_blocks(reducer *r, const size_t *index, size_t column, size_t count,
+                                const char *values) {
+  size_t width = r->block[r->domain->rank - 1], size = r->element_size;
+  if (!r->parameter->identity || r->log || width >= LANES || column % width != 0)
+    return 0;
+  size_t blocks = least(count / width, SIDE_BY_SIDE_BYTES / greatest(size, 1));
+  if (blocks < 2)
+    return 0;
+  alignas(BUFFER_ALIGNMENT) char runs[SIDE_BY_SIDE_BYTES], next[SIDE_BY_SIDE_BYTES];
+  fill(r, runs, blocks, r->parameter->identity);
+  for (size_t j = 0; j < width; j++) {
+    sclk_copy_block(1, &blocks, size, next, &(ptrdiff_t){(ptrdiff_t)size}, values + j * size,
+                    &(ptrdiff_t){(ptrdiff_t)(width * size)});
+    r->parameter->fold(blocks, runs, next);
+  }
+  r->parameter->fold(blocks, r->totals + block_at(r, index, column) * size, runs);
+  return blocks * width;
+}
+
+/* Folds in some of the COUNT values, all within the current run. Returns how many. */
+static size_t add_to_run(reducer *r, size_t count, const char *values, const unsigned char *flags) {
+  if (r->run_done < lane_part(r))
+    return add_to_lanes(r, count, values);
+  if (r->fold_in_order && r->has_run_value) {
+    count = least(count, r->run_length - r->run_done);
+    r->fold_in_order(count, r->lanes, values, flags);
+    return count;
+  }
+  if (r->parameter->identity || *flags)
+    fold_one(r, r->lanes, &r->has_run_value, values);
+  return 1;
+}
+
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
                       const unsigned char *flags) {
   size_t column = index[r->domain->rank - 1];
@@ -106,28 +146,37 @@ void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char 
     return;
   }
   for (size_t i = 0, taken; i < count; i += taken) {
-    if (r->run_done == r->run_length)
-      start_run(r, column + i);
     const char *value = values + i * r->element_size;
-    taken = 1;
-    if (r->run_done < lane_part(r))
-      taken = add_to_lanes(r, count - i, value);
-    else if (r->parameter->identity || flags[i])
-      fold_one(r, r->lanes, &r->has_run_value, value);
+    if (r->run_done == r->run_length) {
+      taken = add_narrow_blocks(r, index, column + i, count - i, value);
+      if (taken > 0)
+        continue;
+      start_run(r, column + i);
+    }
+    taken = add_to_run(r, count - i, value, r->parameter->identity ? NULL : flags + i);
     r->run_done += taken;
     if (r->run_done == r->run_length)
       finish_run(r, index, column + i);
   }
 }
 
-bool sclk_reducer_complete(const reducer *r) {
-  return r->parameter->role == SCLK_ROLE_ACCUMULATE_ || !memchr(r->has_total, 0, r->block_count);
+bool sclk_reducer_check(const sclk_site *site, const sclk_kernel_info *kernel, const reducer *r) {
+  if (r->parameter->role == SCLK_ROLE_ACCUMULATE_ || !memchr(r->has_total, 0, r->block_count))
+    return true;
+  sclk_fault_(site, SCLK_ERROR_EMPTY,
+              "'%s' reduces '%s' by a function, and an empty stream gives it no first element",
+              kernel->name, r->parameter->name);
+  return false;
 }
 
 void sclk_reducer_finish(const reducer *r) {
   const sclk_array *result = r->result;
   if (r->parameter->role == SCLK_ROLE_REDUCE_) {
     sclk_array_write_(result, r->totals);
+    return;
+  }
+  if (r->parameter->identity && sclk_array_is_dense_(result)) {
+    r->parameter->fold(r->block_count, result->data, r->totals);
     return;
   }
   size_t index[SCLK_MAX_RANK] = {0};

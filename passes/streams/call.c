@@ -21,6 +21,15 @@ bool stream_role_reduces(stream_role role) {
   return role == STREAM_REDUCE || role == STREAM_ACCUMULATE;
 }
 
+int flag_slot(int parameter_count, int parameter) {
+  return parameter_count + 1 + parameter;
+}
+
+ir_op fold_operation(stream_fold fold) {
+  static const ir_op operations[] = {IR_ADD, IR_ADD, IR_MUL, IR_MIN, IR_MAX, IR_AND, IR_OR, IR_XOR};
+  return operations[fold];
+}
+
 bool stream_makes_windows(stream_call_kind kind) {
   return kind >= STREAM_GROUP && kind <= STREAM_STENCIL_EXT;
 }

@@ -97,6 +97,7 @@ typedef struct {
      writes what is read through it. */
   bool has_pointer;
   bool is_restrict;
+  void *host_fold_in_order; /* the address of its `sclk_fold_in_order`, or null */
 } stream_parameter;
 
 typedef struct {
@@ -144,6 +145,10 @@ typedef struct {
   LIST(stream_operand) operands;
   LIST(stream_axis) axes;
   int value_count;
+  stream_fold fold; /* what a scatter or gather does to its base; none assigns or fetches */
+  stream_value single_value; /* of a scatter that has two operands */
+  void *host_site;           /* the address of its `sclk_site`, */
+  void *host_description;    /* and of its kernel's `sclk_kernel_info` */
 } stream_call;
 
 /* What the call does with an operand. Scatter's base is STREAM_INOUT. */
@@ -152,6 +157,12 @@ stream_role stream_operand_role(const stream_call *call, int operand);
 bool stream_role_reads(stream_role role);
 bool stream_role_writes(stream_role role);
 bool stream_role_reduces(stream_role role);
+
+/* An element function has a slot for each parameter, then the position, then these flags. */
+int flag_slot(int parameter_count, int parameter);
+
+/* Of a fold that is not by a function. */
+ir_op fold_operation(stream_fold fold);
 
 /* Whether the operator turns each element into a group or a window of them. */
 bool stream_makes_windows(stream_call_kind kind);

@@ -1,6 +1,7 @@
 /* Finds the longest run of calls that can be one nest, and builds it. */
 #include "passes/streams/chain.h"
 
+#include "passes/pipeline/pipeline.h"
 #include "passes/streams/entry.h"
 
 enum {
@@ -118,6 +119,9 @@ static fused_chain finish(attempt *a, int count, const char *why_stored,
   fused_chain chain = {.step_count = count, .listing = describe_plan(&a->writer)};
   region_outcome loops = {0};
   ir_function *nest = a->writer.nest ? schedule_chain(&a->writer, settings, &loops) : NULL;
+  list_each (check, a->writer.checks)
+    (*check)->finished =
+        pipeline_finish((*check)->ir, (*check)->nest, settings->pipeline, &(region_outcome){0});
   chain.outcome.verdict = REGION_REBUILT;
   chain.outcome.vectorised = loops.vectorised;
   chain.outcome.summary = describe_chain(&a->writer, loops.summary);

@@ -43,8 +43,12 @@ static void add_tile(text *out, const chain_writer *w) {
 static void add_fate(text *out, const chain_writer *w, const stage *s, int port,
                      const char *why_stored) {
   const stage_plan *placed = &w->plan->stages[s->number];
-  if (placed->is_stored[port]) {
+  if (s->ports[port].role == STREAM_MOUT) {
+    text_add(out, "is stored, because it is pushed to");
+  } else if (placed->is_stored[port]) {
     text_add(out, "is stored, because %s", why_stored);
+  } else if (stage_is_ordered(s)) {
+    text_add(out, "is not read, and is never stored");
   } else if (!s->step->body) {
     text_add(out, "is an index map, and is never stored");
   } else if (placed->place == PLACE_NOWHERE) {
@@ -65,10 +69,10 @@ const char *describe_connectors(const chain_writer *w, const char *why_stored) {
   text out = text_create(ir_arena(w->ir));
   list_each (s, w->plan->graph->stages) {
     for (int port = 0; port < (*s)->port_count; port++) {
-      const flow *f = (*s)->ports[port].output;
-      if (!f)
+      const stream_call *call = (*s)->step->call;
+      if (!(*s)->ports[port].output && (*s)->ports[port].role != STREAM_MOUT)
         continue;
-      text_add(&out, "  connector '%s' from '%s' ", f->name, (*s)->step->call->name);
+      text_add(&out, "  connector '%s' from '%s' ", call->operands.items[port].name, call->name);
       add_fate(&out, w, *s, port, why_stored);
       text_add(&out, "\n");
     }

@@ -157,6 +157,22 @@ static ir_expr *read_flattened(chain_writer *w, const flow *f, const position *w
   return value;
 }
 
+position place_in_base(ir_context *ir, const flow *gathered, ir_expr *offset) {
+  ir_expr *number = ir_convert(ir, ir_unsigned(64), offset);
+  /* The check has computed it too, but GCC may have fused a multiply-add there and not here. */
+  if (gathered->source->kind != FLOW_MEMORY) {
+    ir_expr *last = ir_offset(ir, flow_count(ir, gathered->table), -1);
+    number = ir_min(ir, number, ir_convert(ir, number->type, last));
+  }
+  return unflatten(ir, gathered->table, ir_convert(ir, ir_index(), number));
+}
+
+static ir_expr *read_gathered(chain_writer *w, const flow *f, const position *where, piece p) {
+  ir_expr *offset = read_piece(w, f->source, where, (piece){0, f->source->item_type});
+  position place = place_in_base(w->ir, f, offset);
+  return read_memory(w, f->table, &place, p);
+}
+
 /* Both sources are read, each at an index that it has. */
 static ir_expr *read_joined(chain_writer *w, const flow *f, const position *where, piece p) {
   ir_context *ir = w->ir;
@@ -187,6 +203,8 @@ static ir_expr *read_piece(chain_writer *w, const flow *f, const position *where
     return read_through_axes(w, f, where, p);
   case FLOW_FLATTENED:
     return read_flattened(w, f, where, p);
+  case FLOW_GATHERED:
+    return read_gathered(w, f, where, p);
   default:
     return read_joined(w, f, where, p);
   }
@@ -211,6 +229,8 @@ static ir_expr *read_cell(chain_writer *w, const stage *s, const position *where
                           const body_cell *cell) {
   if (cell->slot == s->port_count)
     return read_position(w, s, where, cell);
+  if (cell->slot > s->port_count || s->ports[cell->slot].is_spooled)
+    return ir_undefined(w->ir, cell->type);
   const stage_port *port = &s->ports[cell->slot];
   piece p = {cell->offset, cell->type};
   ir_expr *value = port->input    ? read_piece(w, port->input, where, p)
@@ -291,8 +311,8 @@ static const instance *instantiate(chain_writer *w, const stage *s, const positi
 
 /* ---- Results */
 
-static void write_piece(chain_writer *w, const stage *s, int port, const position *where,
-                        int64_t offset, ir_expr *value) {
+void write_piece(chain_writer *w, const stage *s, int port, const position *where, int64_t offset,
+                 ir_expr *value) {
   const flow *memory = s->ports[port].memory;
   list_each (store, w->stores)
     if (store->connector->writer == s && store->connector->port == port)
@@ -307,7 +327,9 @@ static void write_kernel(chain_writer *w, const stage *s, const position *where,
   ir_expr **after = instantiate(w, s, where)->after;
   list_each (cell, body->cells) {
     ir_expr *value = after[cell - body->cells.items];
-    if (!value || !stream_role_writes(s->ports[cell->slot].role))
+    if (value)
+      spool_piece(w, s, cell->slot, where, cell->offset, value);
+    if (!value || cell->slot >= s->port_count || !stream_role_writes(s->ports[cell->slot].role))
       continue;
     write_piece(w, s, cell->slot, where, cell->offset, value);
     const ring *r = find_ring(w, s, cell);
@@ -319,25 +341,46 @@ static void write_kernel(chain_writer *w, const stage *s, const position *where,
       contribute(w, t, after[t->cell - body->cells.items], to);
 }
 
-static void write_copy(chain_writer *w, const stage *s, const position *where) {
-  const flow *f = s->ports[1].input;
-  ir_type type = f->item_type;
-  if (type.kind == IR_OPAQUE) {
-    int bytes = STRUCT_PIECE_BYTES;
-    while (f->item_bytes % bytes != 0)
-      bytes /= 2;
-    type = ir_unsigned(8 * bytes);
-  }
-  int64_t size = ir_type_bytes(type), count = flow_element_bytes(f) / size;
-  if (count > MOST_COPIED_PIECES) {
+ir_type piece_type(const flow *f) {
+  if (f->item_type.kind != IR_OPAQUE)
+    return f->item_type;
+  int bytes = STRUCT_PIECE_BYTES;
+  while (f->item_bytes % bytes != 0)
+    bytes /= 2;
+  return ir_unsigned(8 * bytes);
+}
+
+bool has_few_pieces(chain_writer *w, const flow *f) {
+  bool are_few = flow_element_bytes(f) / ir_type_bytes(piece_type(f)) <= MOST_COPIED_PIECES;
+  if (!are_few)
     w->obstacle = "its elements are large enough to be copied whole";
+  return are_few;
+}
+
+/* Copies the element of an operator's port to its spool, or else to the destination. */
+static void write_copy(chain_writer *w, const stage *s, int port, const position *where) {
+  const flow *f = s->ports[port].input;
+  if (!f || !has_few_pieces(w, f))
     return;
-  }
+  ir_type type = piece_type(f);
+  int64_t size = ir_type_bytes(type), count = flow_element_bytes(f) / size;
   ir_expr *values[MOST_COPIED_PIECES];
   for (int64_t i = 0; i < count; i++)
     values[i] = ir_put_let(&w->at, "item", read_piece(w, f, where, (piece){i * size, type}));
-  for (int64_t i = 0; i < count; i++)
-    write_piece(w, s, 0, where, i * size, values[i]);
+  for (int64_t i = 0; i < count; i++) {
+    if (stage_is_ordered(s))
+      spool_piece(w, s, port, where, i * size, values[i]);
+    else
+      write_piece(w, s, 0, where, i * size, values[i]);
+  }
+}
+
+static void write_check(chain_writer *w, const flow *offsets, const position *where) {
+  ir_expr *offset = read_piece(w, offsets, where, (piece){0, offsets->item_type});
+  ir_stmt *reduce = ir_put(&w->at, IR_REDUCE);
+  reduce->var = w->greatest_offset;
+  reduce->reduce_op = IR_MAX;
+  reduce->value = ir_convert(w->ir, reduce->var->type, offset);
 }
 
 void write_phase(chain_writer *w, int phase, const position *where, contribution to) {
@@ -350,9 +393,12 @@ void write_phase(chain_writer *w, int phase, const position *where, contribution
     if (placed->place != PLACE_IN_PHASE || placed->phase != phase)
       continue;
     w->at.location = s->step->call->location;
-    if (s->step->body)
+    if (s == w->plan->checked)
+      write_check(w, s->transfer->source, where);
+    else if (s->step->body)
       write_kernel(w, s, where, to);
     else
-      write_copy(w, s, where);
+      for (int port = 0; port < s->port_count; port++)
+        write_copy(w, s, port, where);
   }
 }

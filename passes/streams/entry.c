@@ -42,32 +42,60 @@ static void plan_stores(chain_writer *w) {
   }
 }
 
-bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine *machine) {
+static void start_writer(chain_writer *w, const chain_plan *plan) {
+  *w = (chain_writer){.ir = plan->ir, .plan = plan, .alias_classes = CLASS_FIRST_FREE};
+  w->ring_bytes = ir_number(plan->ir, 0);
+  w->main = plan->phases.count > 0 ? plan->phases.items[0].founder : NULL;
+}
+
+static void start_nest(chain_writer *w, const stream_call *call) {
+  w->nest = ir_new_function(w->ir, call->name, ir_void(), call->location);
+  w->at = ir_build_function(w->ir, w->nest);
+}
+
+/* A nest that stores the greatest offset of a scatter or gather. */
+static chain_writer *write_check(const chain_plan *plan) {
   ir_context *ir = plan->ir;
-  *w = (chain_writer){
-      .ir = ir, .plan = plan, .cache_bytes = machine->l2_bytes, .alias_classes = CLASS_FIRST_FREE};
-  w->ring_bytes = ir_number(ir, 0);
-  if (plan->phases.count == 0)
-    return true;
-  w->main = plan->phases.items[0].founder;
-  plan_stores(w);
-  if (!plan_totals(w) || !plan_rings(w))
-    return false;
-  w->nest = ir_new_function(ir, first_call(w)->name, ir_void(), first_call(w)->location);
-  w->at = ir_build_function(ir, w->nest);
+  chain_writer *w = arena_new(ir_arena(ir), chain_writer);
+  start_writer(w, plan);
+  start_nest(w, w->main->step->call);
+  ir_type type = ir_unsigned(w->main->transfer->source->item_type.bits);
+  w->greatest_offset = ir_new_var(ir, "greatest", type);
+  w->verdict = ir_use(ir, ir_new_var(ir, "verdict", ir_pointer(ir)));
+  ir_put_assign(&w->at, w->greatest_offset, ir_integer(ir, type, 0));
   write_nest(w);
+  ir_put_store(&w->at, w->verdict, ir_use(ir, w->greatest_offset));
   add_free_variables(ir, w->nest);
+  return w;
+}
+
+bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine *machine) {
+  start_writer(w, plan);
+  w->cache_bytes = machine->l2_bytes;
+  list_each (check, plan->checks) {
+    chain_writer *written = write_check(*check);
+    list_push(ir_arena(w->ir), w->checks, written);
+    w->obstacle = w->obstacle ? w->obstacle : written->obstacle;
+  }
+  if (!w->main)
+    return !w->obstacle;
+  plan_stores(w);
+  if (!plan_totals(w) || !plan_spools(w) || !plan_rings(w))
+    return false;
+  start_nest(w, first_call(w));
+  write_nest(w);
+  add_free_variables(w->ir, w->nest);
   return !w->obstacle;
 }
 
 /* ---- Calls of the runtime */
 
-static ir_type size_type(const ir_context *ir) {
+ir_type size_type(const ir_context *ir) {
   return ir_signed(ir_pointer(ir).bits);
 }
 
-static ir_expr *runtime_call(ir_context *ir, ir_type result, const char *name, int count,
-                             ir_expr *const *arguments) {
+ir_expr *runtime_call(ir_context *ir, ir_type result, const char *name, int count,
+                      ir_expr *const *arguments) {
   ir_callee callee = {.name = name, .effect = IR_EFFECT_ANY};
   return ir_call(ir, result, ir_intern_callee(ir, &callee), count, arguments);
 }
@@ -80,18 +108,37 @@ static ir_expr *is_null(ir_context *ir, ir_expr *pointer) {
   return ir_eq(ir, pointer, ir_integer(ir, pointer->type, 0));
 }
 
-static ir_expr *new_geometry(ir_context *ir, const flow *f) {
-  return ir_use(ir, ir_new_storage(ir, "geometry", 3LL * f->rank * ir_type_bytes(size_type(ir))));
+static ir_expr *new_numbers(ir_context *ir, int count) {
+  return ir_use(ir, ir_new_storage(ir, "numbers", (int64_t)count * ir_type_bytes(size_type(ir))));
+}
+
+static ir_expr *number_address(ir_context *ir, ir_expr *numbers, int i) {
+  return ir_offset(ir, numbers, (int64_t)i * ir_type_bytes(size_type(ir)));
+}
+
+ir_expr *put_numbers(const ir_builder *at, ir_expr *const *numbers, int count) {
+  ir_context *ir = at->ir;
+  ir_expr *array = new_numbers(ir, count);
+  for (int i = 0; i < count; i++)
+    ir_put_store(at, number_address(ir, array, i), ir_convert(ir, size_type(ir), numbers[i]));
+  return array;
+}
+
+ir_expr *put_geometry(const ir_builder *at, int rank, ir_expr *const *shape, ir_expr *const *before,
+                      ir_expr *const *after) {
+  ir_expr *numbers[3 * STREAM_MAX_RANK];
+  for (int d = 0; d < rank; d++) {
+    numbers[d] = shape[d];
+    numbers[rank + d] = before[d];
+    numbers[2 * rank + d] = after[d];
+  }
+  return put_numbers(at, numbers, 3 * rank);
 }
 
 /* Number `i` of a geometry: the extents, the margins before, then those after. */
 static ir_expr *geometry_number(const flow *f, int i) {
   ir_expr *const *parts[] = {f->shape, f->before, f->after};
   return parts[i / f->rank][i % f->rank];
-}
-
-static ir_expr *geometry_address(ir_context *ir, ir_expr *geometry, int i) {
-  return ir_offset(ir, geometry, (int64_t)i * ir_type_bytes(size_type(ir)));
 }
 
 /* ---- The entry */
@@ -113,7 +160,7 @@ static void put_return(const ir_builder *at, region_outcome *outcome, const char
 static void open_connector(chain_writer *w, const connector *c, region_outcome *outcome) {
   ir_context *ir = w->ir;
   const flow *f = c->stored;
-  ir_expr *geometry = new_geometry(ir, f);
+  ir_expr *geometry = new_numbers(ir, 3 * f->rank);
   ir_expr *arguments[] = {c->address, ir_integer(ir, ir_signed(32), f->rank), geometry};
   ir_put_assign(
       &w->at, f->address->var,
@@ -124,17 +171,14 @@ static void open_connector(chain_writer *w, const connector *c, region_outcome *
   for (int i = 0; i < 3 * f->rank; i++)
     ir_put_assign(
         &w->at, geometry_number(f, i)->var,
-        ir_convert(ir, ir_index(), ir_load(ir, size_type(ir), geometry_address(ir, geometry, i))));
+        ir_convert(ir, ir_index(), ir_load(ir, size_type(ir), number_address(ir, geometry, i))));
 }
 
 static void create_store(chain_writer *w, const new_store *store) {
   ir_context *ir = w->ir;
   const connector *c = store->connector;
   const flow *f = c->contents;
-  ir_expr *geometry = new_geometry(ir, f);
-  for (int i = 0; i < 3 * f->rank; i++)
-    ir_put_store(&w->at, geometry_address(ir, geometry, i),
-                 ir_convert(ir, size_type(ir), geometry_number(f, i)));
+  ir_expr *geometry = put_geometry(&w->at, f->rank, f->shape, f->before, f->after);
   ir_expr *arguments[] = {ir_integer(ir, size_type(ir), flow_element_bytes(f)),
                           ir_integer(ir, ir_signed(32), f->rank), geometry,
                           ir_truth(ir, !stage_fills_element(c->writer, c->port))};
@@ -156,6 +200,8 @@ static void find_memory(chain_writer *w, region_outcome *outcome) {
     create_store(w, store);
     lacks = ir_or(ir, lacks, is_null(ir, store->store));
   }
+  list_each (c, w->collectors)
+    lacks = ir_or(ir, lacks, is_null(ir, open_collector(&w->at, c)));
   if (rings_are_on_heap(w)) {
     ir_expr *bytes = ir_convert(ir, size_type(ir), w->ring_bytes);
     ir_put_assign(&w->at, w->ring_memory,
@@ -172,16 +218,47 @@ static void find_memory(chain_writer *w, region_outcome *outcome) {
     put_release(&failed, "sclk_store_free_", store->store);
   if (rings_are_on_heap(w))
     put_release(&failed, "sclk_buffer_free_", ir_use(ir, w->ring_memory));
+  drop_collectors(&failed, w);
   put_return(&failed, outcome, "there is not enough memory");
+}
+
+/* `finished` is the pipeline's form of `nest`. */
+static void call_nest(const ir_builder *at, const ir_function *nest, ir_function *finished) {
+  ir_context *ir = at->ir;
+  ir_expr_list arguments = {0};
+  list_each (parameter, nest->parameters)
+    list_push(ir_arena(ir), arguments, ir_use(ir, *parameter));
+  ir_put_eval(at, ir_call(ir, ir_void(), ir_callee_of_function(ir, finished), arguments.count,
+                          arguments.items));
+}
+
+/* A negative offset counts as a large one. Narrow offsets may all fit, and then are not read. */
+static void run_check(chain_writer *w, const chain_writer *check, region_outcome *outcome) {
+  ir_context *ir = w->ir;
+  const flow *transfer = check->main->transfer;
+  ir_type type = transfer->source->item_type;
+  ir_expr *limit = flow_count(ir, transfer->table), *may_fail = ir_truth(ir, true);
+  if (type.bits < 64 && type.kind == IR_SIGNED)
+    limit = ir_min(ir, limit, ir_number(ir, (int64_t)1 << (type.bits - 1)));
+  else if (type.bits < 64)
+    may_fail = ir_lt(ir, limit, ir_number(ir, (int64_t)1 << type.bits));
+  if (ir_is_constant(may_fail, 0))
+    return;
+  ir_builder at = put_guard(w, may_fail);
+  ir_put_assign(&at, check->verdict->var,
+                ir_use(ir, ir_new_storage(ir, "verdict", sizeof(int64_t))));
+  call_nest(&at, check->nest, check->finished);
+  ir_expr *greatest = ir_load(ir, check->greatest_offset->type, check->verdict);
+  ir_expr *fails =
+      ir_le(ir, ir_convert(ir, ir_unsigned(64), limit), ir_convert(ir, ir_unsigned(64), greatest));
+  ir_builder failed = ir_build_body(&at, ir_put_if(&at, fails));
+  put_return(&failed, outcome,
+             arena_format(ir_arena(ir), "an offset lies outside '%s'", transfer->table->name));
 }
 
 static void run_nest(chain_writer *w, ir_function *finished) {
   ir_context *ir = w->ir;
-  ir_expr_list arguments = {0};
-  list_each (parameter, w->nest->parameters)
-    list_push(ir_arena(ir), arguments, ir_use(ir, *parameter));
-  ir_put_eval(&w->at, ir_call(ir, ir_void(), ir_callee_of_function(ir, finished), arguments.count,
-                              arguments.items));
+  call_nest(&w->at, w->nest, finished);
   if (rings_are_on_heap(w))
     put_release(&w->at, "sclk_buffer_free_", ir_use(ir, w->ring_memory));
   list_each (store, w->stores) {
@@ -189,6 +266,7 @@ static void run_nest(chain_writer *w, ir_function *finished) {
     ir_put_eval(&w->at, runtime_call(ir, ir_void(), "sclk_connector_replace_",
                                      COUNT_OF(replacement), replacement));
   }
+  close_collectors(w);
 }
 
 void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome) {
@@ -203,6 +281,8 @@ void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome
     ir_builder failed = put_guard(w, ir_not(ir, r->holds));
     put_return(&failed, outcome, r->cause);
   }
+  list_each (check, w->checks)
+    run_check(w, *check, outcome);
   find_memory(w, outcome);
   if (finished)
     run_nest(w, finished);

@@ -13,6 +13,20 @@ bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine 
    pipeline's form of the nest. */
 void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome);
 
+/* entry.c: each fills a new array of ptrdiff_t, and returns its address. */
+ir_expr *put_numbers(const ir_builder *at, ir_expr *const *numbers, int count);
+ir_expr *put_geometry(const ir_builder *at, int rank, ir_expr *const *shape, ir_expr *const *before,
+                      ir_expr *const *after);
+
+/* collectors.c */
+
+/* Returns its state, which is null if there is not enough memory. */
+ir_expr *open_collector(const ir_builder *at, const collector *c);
+void drop_collectors(const ir_builder *at, const chain_writer *w);
+
+/* Reports their faults, or delivers their results. */
+void close_collectors(const chain_writer *w);
+
 /* schedule.c: the nest as vector code, for each vector unit. `loops` gets what the pipeline says.
  */
 ir_function *schedule_chain(const chain_writer *w, const chain_settings *settings,

@@ -198,6 +198,9 @@ static bool add_step(expansion *x, stream_graph *g, const stream_step *step) {
 }
 
 static bool check_nest(expansion *x, const chain_writer *w, const stream_call *call) {
+  if (w->spools.count > 0 || w->checks.count > 0)
+    return refuse_call(x, call,
+                       "it pushes, scatters, gathers, or reduces by a function or by blocks");
   if (w->groups)
     return refuse(x, call,
                   arena_format(x->memory,

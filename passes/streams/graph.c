@@ -108,8 +108,7 @@ bool graph_require_shapes(stream_graph *g, const flow *a, const flow *b, int fir
   return true;
 }
 
-/* The rank of the operand, where that is plain before the call is added; or 0. */
-static int known_rank(stream_graph *g, const stream_operand *operand) {
+int graph_known_rank(stream_graph *g, const stream_operand *operand) {
   if (!operand->is_connector)
     return operand->extent_count - operand->item_rank;
   const flow *contents = graph_connector(g, operand)->contents;
@@ -123,7 +122,7 @@ static int expected_rank(stream_graph *g) {
     stream_role role = stream_operand_role(call, i);
     const stream_operand *operand = &call->operands.items[i];
     if (stream_role_reads(role) || (role == STREAM_OUT && !operand->is_connector))
-      rank = known_rank(g, operand);
+      rank = graph_known_rank(g, operand);
     if (!rank && call->kind == STREAM_KERNEL)
       rank = call->kernel->parameters[i].neighbour_rank;
   }
@@ -132,7 +131,7 @@ static int expected_rank(stream_graph *g) {
 
 /* ---- Stages */
 
-static stage *new_stage(stream_graph *g, int port_count) {
+stage *graph_new_stage(stream_graph *g, int port_count) {
   stage *s = arena_new(ir_arena(g->ir), stage);
   s->number = g->stages.count;
   s->step = g->step;
@@ -151,8 +150,7 @@ static ir_expr *wider_margin(ir_context *ir, ir_expr *a, ir_expr *b) {
   return ir_is_constant(b, 0) ? a : ir_max(ir, a, b);
 }
 
-/* Makes the stage run only where `f` is defined. */
-static void confine(ir_context *ir, stage *s, const flow *f) {
+void stage_confine(ir_context *ir, stage *s, const flow *f) {
   s->rank = f->rank;
   for (int d = 0; d < f->rank; d++) {
     s->shape[d] = s->shape[d] ? s->shape[d] : f->shape[d];
@@ -185,6 +183,15 @@ static flow element_model(const stream_graph *g, const stream_operand *operand) 
 
 /* ---- Kernels */
 
+static void require_element(stream_graph *g, const stream_operand *operand, const flow *f) {
+  for (int d = 0; d < f->item_rank; d++)
+    graph_require(g, ir_truth(g->ir, operand->item_shape[d] == f->item_shape[d]),
+                  arena_format(ir_arena(g->ir),
+                               "the elements of '%s' have another shape than the parameter",
+                               f->name),
+                  "declare the connector with the parameter's extents after its '[]'");
+}
+
 static bool check_rank(stream_graph *g, const flow *f, int needed, bool exactly) {
   bool fits = exactly ? f->rank == needed : f->rank >= needed;
   /* The rank of a connector from before the calls is only a guess. */
@@ -214,35 +221,73 @@ static bool add_stream_port(stream_graph *g, stage *s, int i, int rank, const fl
   if (!f)
     return false;
   port->input = stream_role_reads(port->role) ? f : NULL;
-  confine(g->ir, s, f);
+  stage_confine(g->ir, s, f);
   return true;
 }
 
-static void require_blocks(stream_graph *g, const stage *s, const flow *result) {
+static bool require_blocks(stream_graph *g, const stage *s, const flow *result) {
   ir_context *ir = g->ir;
-  bool divides = result->rank == s->rank;
-  for (int d = 0; divides && d < s->rank; d++)
-    if (s->shape[d]->op == IR_CONSTANT && result->shape[d]->op == IR_CONSTANT)
-      divides =
-          result->shape[d]->integer <= 0 || s->shape[d]->integer % result->shape[d]->integer == 0;
-  graph_require(g, ir_truth(ir, divides || flow_count(ir, result)->op != IR_CONSTANT),
-                arena_format(ir_arena(ir),
-                             "the shape of '%s' does not divide that of the streams of '%s'",
-                             result->name, g->step->call->name),
-                "pass a variable, or an array of the streams' rank whose extents divide theirs");
+  const char *cause =
+      arena_format(ir_arena(ir), "the shape of '%s' does not divide that of the streams of '%s'",
+                   result->name, g->step->call->name);
+  const char *remedy =
+      "pass a variable, or an array of the streams' rank whose extents divide theirs";
+  if (result->rank != s->rank) {
+    graph_require(g, ir_eq(ir, flow_count(ir, result), ir_number(ir, 1)), cause, remedy);
+    return true;
+  }
+  for (int d = 0; d < s->rank; d++) {
+    ir_expr *whole = graph_extent(g, s->shape[d]), *blocks = graph_extent(g, result->shape[d]);
+    if (blocks->op == IR_CONSTANT && blocks->integer <= 0)
+      return graph_refuse(g, "it has no blocks");
+    if (whole != blocks && !ir_is_constant(blocks, 1))
+      graph_require(g, ir_eq(ir, ir_binary(ir, IR_REM, whole, blocks), ir_number(ir, 0)), cause,
+                    remedy);
+  }
+  return true;
 }
 
+static bool has_result_per_row(const stream_graph *g, const stage *s, const flow *result) {
+  bool per_row = result->rank == s->rank && ir_is_constant(result->shape[s->rank - 1], 1);
+  for (int d = 0; per_row && d < s->rank - 1; d++)
+    per_row = graph_extent(g, result->shape[d]) == graph_extent(g, s->shape[d]) &&
+              ir_is_constant(s->before[d], 0) && ir_is_constant(s->after[d], 0);
+  return per_row;
+}
+
+/* The nest itself folds a few numbers, of the whole stream or of each row. */
 static bool add_reduction_port(stream_graph *g, stage *s, int i) {
+  const stream_call *call = g->step->call;
   stage_port *port = &s->ports[i];
-  const flow *result = port->memory = graph_operand(g, &g->step->call->operands.items[i], 0);
-  if (!result || ir_is_constant(flow_count(g->ir, result), 1))
-    return result;
-  require_blocks(g, s, result);
-  port->per_row = result->rank == s->rank && ir_is_constant(result->shape[s->rank - 1], 1);
-  for (int d = 0; port->per_row && d < s->rank - 1; d++)
-    port->per_row = graph_extent(g, result->shape[d]) == graph_extent(g, s->shape[d]) &&
-                    ir_is_constant(s->before[d], 0) && ir_is_constant(s->after[d], 0);
-  return port->per_row || graph_refuse(g, "it reduces blocks that are not whole rows");
+  const flow *result = port->memory = graph_operand(g, &call->operands.items[i], 0);
+  if (!result)
+    return false;
+  bool is_single = ir_is_constant(flow_count(g->ir, result), 1);
+  if (!is_single && !require_blocks(g, s, result))
+    return false;
+  bool by_function = call->kernel->parameters[i].fold == STREAM_FOLD_FUNCTION;
+  port->element_bytes = flow_element_bytes(result);
+  port->per_row = !is_single && has_result_per_row(g, s, result);
+  port->is_spooled =
+      by_function || result->item_type.kind == IR_OPAQUE || !(is_single || port->per_row);
+  if (by_function && port->role == STREAM_REDUCE)
+    g->end = arena_format(ir_arena(g->ir), "'%s' may find no first element for its function",
+                          call->name);
+  return true;
+}
+
+static void add_push_port(stream_graph *g, stage *s, int i) {
+  const stream_operand *operand = &g->step->call->operands.items[i];
+  flow model = element_model(g, operand);
+  require_element(g, operand, &model);
+  s->ports[i].is_spooled = true;
+  s->ports[i].element_bytes = flow_element_bytes(&model);
+  connector *c = graph_connector(g, operand);
+  c->contents = NULL;
+  c->writer = NULL;
+  c->is_pushed = true;
+  g->end = arena_format(ir_arena(g->ir), "how much '%s' pushes is only known afterwards",
+                        g->step->call->name);
 }
 
 static bool add_connector_output(stream_graph *g, stage *s, int i) {
@@ -257,12 +302,7 @@ static bool add_connector_output(stream_graph *g, stage *s, int i) {
   f->producer = s;
   f->parameter = i;
   f->is_linear = s->is_linear;
-  for (int d = 0; d < f->item_rank; d++)
-    graph_require(g, ir_truth(g->ir, operand->item_shape[d] == f->item_shape[d]),
-                  arena_format(ir_arena(g->ir),
-                               "the elements of '%s' have another shape than the parameter",
-                               f->name),
-                  "declare the connector with the parameter's extents after its '[]'");
+  require_element(g, operand, f);
   if (f->rank + f->item_rank > STREAM_MAX_RANK)
     return graph_refuse(g, "a connector has too many dimensions");
   for (int d = 0; updated && d < f->rank; d++)
@@ -275,7 +315,7 @@ static bool add_connector_output(stream_graph *g, stage *s, int i) {
 static bool add_kernel(stream_graph *g) {
   const stream_call *call = g->step->call;
   int rank = expected_rank(g);
-  stage *s = new_stage(g, call->operands.count);
+  stage *s = graph_new_stage(g, call->operands.count);
   s->is_linear = !call->kernel->needs_position;
   const flow *first = NULL;
   for (int i = 0; i < s->port_count; i++) {
@@ -293,8 +333,10 @@ static bool add_kernel(stream_graph *g) {
     stream_role role = s->ports[i].role;
     if (stream_role_reduces(role) && !add_reduction_port(g, s, i))
       return false;
-    if (role != STREAM_MOUT && stream_role_writes(role) && call->operands.items[i].is_connector &&
-        !add_connector_output(g, s, i))
+    if (role == STREAM_MOUT)
+      add_push_port(g, s, i);
+    else if (stream_role_writes(role) && call->operands.items[i].is_connector &&
+             !add_connector_output(g, s, i))
       return false;
   }
   return true;
@@ -302,7 +344,7 @@ static bool add_kernel(stream_graph *g) {
 
 /* ---- Operators */
 
-static const flow *operator_source(stream_graph *g, int i, int rank) {
+const flow *graph_source(stream_graph *g, int i, int rank) {
   const flow *f = graph_operand(g, &g->step->call->operands.items[i], rank);
   if (!f)
     return NULL;
@@ -311,21 +353,10 @@ static const flow *operator_source(stream_graph *g, int i, int rank) {
   return source;
 }
 
-static bool add_operator(stream_graph *g) {
-  const stream_call *call = g->step->call;
-  const stream_operand *destination = &call->operands.items[0];
-  const flow *source = operator_source(g, 1, expected_rank(g)), *other = NULL;
-  if (source && call->operands.count > 2 && !(other = operator_source(g, 2, source->rank)))
-    return false;
-  const flow *mapped = source ? graph_operator(g, source, other) : NULL;
-  if (!mapped)
-    return false;
-  flow *result = flow_copy(g->ir, mapped);
+bool graph_add_destination(stream_graph *g, stage *s, flow *result) {
+  const stream_operand *destination = &g->step->call->operands.items[0];
   result->name = "the result";
-  stage *s = new_stage(g, 2);
   s->ports[0].role = STREAM_OUT;
-  s->ports[1] = (stage_port){.role = STREAM_IN, .input = result};
-  confine(g->ir, s, result);
   if (!destination->is_connector) {
     const flow *memory = s->ports[0].memory = graph_operand(g, destination, 0);
     s->is_linear &= memory && memory->is_linear;
@@ -340,29 +371,33 @@ static bool add_operator(stream_graph *g) {
   return true;
 }
 
-/* Scatter and gather are never fused, but their shapes can be checked. */
-static void check_transfer(stream_graph *g) {
-  const stream_call *call = g->step->call;
-  bool gathers = call->kind == STREAM_GATHER;
-  if (call->operands.count < 3)
-    return;
-  const stream_operand *offsets = &call->operands.items[gathers ? 2 : 1];
-  const stream_operand *moved = &call->operands.items[gathers ? 0 : 2];
-  if (offsets->is_connector || moved->is_connector)
-    return;
-  const flow *places = graph_operand(g, offsets, 0), *values = graph_operand(g, moved, 0);
-  if (places && values && values->item_rank == 0)
-    graph_require_shapes(g, places, values, 0);
+stage *graph_add_copy(stream_graph *g, const flow *result) {
+  flow *copy = flow_copy(g->ir, result);
+  stage *s = graph_new_stage(g, 2);
+  s->ports[1] = (stage_port){.role = STREAM_IN, .input = copy};
+  stage_confine(g->ir, s, copy);
+  return graph_add_destination(g, s, copy) ? s : NULL;
+}
+
+static bool add_operator(stream_graph *g) {
+  const flow *source = graph_source(g, 1, expected_rank(g)), *other = NULL;
+  if (source && g->step->call->operands.count > 2 && !(other = graph_source(g, 2, source->rank)))
+    return false;
+  const flow *mapped = source ? graph_operator(g, source, other) : NULL;
+  return mapped && graph_add_copy(g, mapped);
 }
 
 bool graph_add(stream_graph *g, const stream_step *step) {
   g->step = step;
-  stream_call_kind kind = step->call->kind;
-  if (kind == STREAM_SCATTER || kind == STREAM_GATHER) {
-    check_transfer(g);
-    return graph_refuse(g, "it checks all its offsets before it moves an element");
+  if (g->end) {
+    g->obstacle = g->end;
+    return false;
   }
-  if (!(kind == STREAM_KERNEL ? add_kernel(g) : add_operator(g)))
+  stream_call_kind kind = step->call->kind;
+  bool is_transfer = kind == STREAM_SCATTER || kind == STREAM_GATHER;
+  if (!(kind == STREAM_KERNEL ? add_kernel(g)
+        : is_transfer         ? graph_add_transfer(g)
+                              : add_operator(g)))
     return false;
   return !step->obstacle || graph_refuse(g, step->obstacle);
 }

@@ -12,7 +12,7 @@
 typedef struct {
   const stream_call *call;
   ir_expr **values;
-  const kernel_body *body; /* of a kernel; the slot after its parameters is the position */
+  const kernel_body *body; /* of a kernel; see flag_slot */
   const char *obstacle;    /* why it has to run in its plain form, or null */
 } stream_step;
 
@@ -52,6 +52,7 @@ typedef enum {
   FLOW_FLATTENED,
   FLOW_CAT,
   FLOW_INTERLEAVED,
+  FLOW_GATHERED, /* the elements of `table` at the offsets in `source` */
 } flow_kind;
 
 typedef struct {
@@ -89,16 +90,19 @@ struct flow {
   const char *maker; /* the operator */
   const flow *source;
   const flow *other;
+  const flow *table;
   flow_axis *axes;
 };
 
 /* What a stage does with one operand. */
 typedef struct {
   stream_role role;
-  const flow *input;  /* for a parameter that is read with sclk_at, its windows */
-  const flow *memory; /* an array that it writes, or the result of a reduction */
-  const flow *output; /* a connector that it writes */
-  bool per_row;       /* a reduction with a result for each row */
+  const flow *input;     /* for a parameter that is read with sclk_at, its windows */
+  const flow *memory;    /* an array that it writes, or the result of a reduction */
+  const flow *output;    /* a connector that it writes */
+  bool per_row;          /* a reduction with a result for each row */
+  bool is_spooled;       /* it is written in element order, from a spool */
+  int64_t element_bytes; /* of a kernel's parameter that is spooled */
 } stage_port;
 
 /* A kernel call, or the copy of an operator's result: port 0 is written with port 1. */
@@ -112,6 +116,7 @@ struct stage {
   int port_count;
   stage_port *ports;
   bool is_linear;
+  const flow *transfer; /* of a scatter or gather: its base and offsets, as a FLOW_GATHERED */
 };
 
 typedef struct {
@@ -129,6 +134,7 @@ typedef struct {
   stage *writer; /* the last, or null */
   int port;
   bool is_read; /* since it was last written */
+  bool is_pushed;
 
   const flow *stored; /* what it held before the calls, if they read that */
 } connector;
@@ -142,6 +148,7 @@ typedef struct {
   table equals;                   /* from an extent to an earlier one that it must equal */
   const stream_step *step;        /* being added */
   const char *obstacle;
+  const char *end; /* why no further call can be added, or null */
 } stream_graph;
 
 stream_graph graph_create(ir_context *ir, const table *rank_hints);
@@ -175,6 +182,26 @@ ir_expr *graph_number(const stream_graph *g, stream_value value);
 flow_edge graph_edge(stream_graph *g, const stream_edge *edge);
 connector *graph_connector(stream_graph *g, const stream_operand *operand);
 flow *flow_copy(ir_context *ir, const flow *f);
+
+/* The rank of the operand, where that is plain before the call is added; or 0. */
+int graph_known_rank(stream_graph *g, const stream_operand *operand);
+
+stage *graph_new_stage(stream_graph *g, int port_count);
+
+/* Makes the stage run only where `f` is defined. */
+void stage_confine(ir_context *ir, stage *s, const flow *f);
+
+/* The defined part of an operator's operand `i`. For `rank`, see graph_operand. */
+const flow *graph_source(stream_graph *g, int i, int rank);
+
+/* Has the stage write `result` to the operator's destination. */
+bool graph_add_destination(stream_graph *g, stage *s, flow *result);
+
+/* Adds a stage that does only that. */
+stage *graph_add_copy(stream_graph *g, const flow *result);
+
+/* transfers.c: adds a scatter or a gather. */
+bool graph_add_transfer(stream_graph *g);
 
 /* A flow with the shape and element of `model`, no margin and no edges. */
 flow *flow_like(ir_context *ir, flow_kind kind, const flow *model);

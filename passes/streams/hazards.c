@@ -6,18 +6,32 @@ enum {
   MOST_OVERLAP_TESTS = 400
 };
 
-void plan_add_access(chain_plan *plan, const stage *s, const flow *memory, bool writes,
-                     bool is_pointwise) {
+static memory_access access_to(chain_plan *plan, const stage *s, const flow *memory) {
+  return (memory_access){memory->name, memory, memory->base, flow_span(plan->ir, memory),
+                         .stage = s->number};
+}
+
+void plan_add_read(chain_plan *plan, const stage *s, const flow *memory, bool is_pointwise) {
   if (!memory->base)
     return; /* A connector's store is apart from everything, and is never written in place. */
   list_each (known, plan->accesses)
-    if (known->memory == memory && known->stage == s->number && known->writes == writes &&
+    if (known->memory == memory && known->stage == s->number && !known->writes &&
         known->is_pointwise == is_pointwise)
       return;
-  bool is_last = writes && !is_pointwise && ir_is_constant(flow_count(plan->ir, memory), 1);
-  list_push(ir_arena(plan->ir), plan->accesses,
-            (memory_access){memory->name, memory, memory->base, flow_span(plan->ir, memory),
-                            s->number, writes, is_pointwise, is_last});
+  memory_access read = access_to(plan, s, memory);
+  read.is_pointwise = is_pointwise;
+  list_push(ir_arena(plan->ir), plan->accesses, read);
+}
+
+void plan_add_write(chain_plan *plan, const stage *s, const stage_port *port) {
+  memory_access write = access_to(plan, s, port->memory);
+  bool reduces = stream_role_reduces(port->role);
+  write.writes = true;
+  write.is_pointwise = !reduces && !port->is_spooled;
+  write.is_collected = reduces && port->is_spooled;
+  write.is_last =
+      write.is_collected || (reduces && ir_is_constant(flow_count(plan->ir, port->memory), 1));
+  list_push(ir_arena(plan->ir), plan->accesses, write);
 }
 
 static void add_read(chain_plan *plan, const stage *s, const char *name, ir_expr *pointer,
@@ -121,10 +135,19 @@ static ir_expr *in_step(const chain_plan *plan, const memory_access *a, const me
   return holds;
 }
 
+static bool keep_their_order(const memory_access *write, const memory_access *other) {
+  if (write->is_last && other->is_last) {
+    const memory_access *earlier = write->stage < other->stage ? write : other;
+    const memory_access *later = earlier == write ? other : write;
+    return later->is_collected || !earlier->is_collected;
+  }
+  return is_in_order(write, other->stage) || is_in_order(other, write->stage) ||
+         (other->is_first && other->stage <= write->stage);
+}
+
 static bool check_pair(chain_plan *plan, const memory_access *write, const memory_access *other) {
   ir_context *ir = plan->ir;
-  if (is_in_order(write, other->stage) || (other->writes && is_in_order(other, write->stage)) ||
-      (write->is_last && other->is_last) || !may_alias(plan, write->base, other->base))
+  if (keep_their_order(write, other) || !may_alias(plan, write->base, other->base))
     return true;
   ir_expr *together = in_step(plan, write, other);
   if (ir_is_constant(together, 1))
@@ -143,12 +166,16 @@ static bool check_pair(chain_plan *plan, const memory_access *write, const memor
   return true;
 }
 
+static bool is_written(const connector *c) {
+  return c->writer || c->is_pushed;
+}
+
 /* Connector parameters are references, so two of them may be one. */
 static void require_distinct_connectors(chain_plan *plan) {
   stream_graph *g = plan->graph;
   list_each (a, g->connectors)
     for (connector **b = g->connectors.items; b < a; b++)
-      if (((*a)->writer || (*b)->writer) && may_alias(plan, (*a)->address, (*b)->address))
+      if ((is_written(*a) || is_written(*b)) && may_alias(plan, (*a)->address, (*b)->address))
         graph_require(g, ir_binary(plan->ir, IR_NE, (*a)->address, (*b)->address),
                       arena_format(ir_arena(plan->ir), "'%s' and '%s' are one connector",
                                    (*a)->name, (*b)->name),
@@ -157,10 +184,12 @@ static void require_distinct_connectors(chain_plan *plan) {
 
 bool plan_check_hazards(chain_plan *plan) {
   int first_test = plan->graph->requirements.count;
-  list_each (s, plan->graph->stages)
-    if ((*s)->step->body && plan->stages[(*s)->number].place != PLACE_NOWHERE &&
+  list_each (s, plan->graph->stages) {
+    const stage_plan *placed = &plan->stages[(*s)->number];
+    if ((*s)->step->body && (placed->place != PLACE_NOWHERE || placed->is_checked) &&
         !check_pointers(plan, *s))
       return false;
+  }
   list_each (write, plan->accesses) {
     list_each (other, plan->accesses)
       if (write->writes && (!other->writes || other < write) && !check_pair(plan, write, other))

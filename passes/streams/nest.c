@@ -63,16 +63,27 @@ static void write_run(chain_writer *w, position where, ir_expr *lo, ir_expr *hi)
   finish_run(w);
 }
 
+static void write_columns(chain_writer *w, int number, position where, ir_expr *lo, ir_expr *hi) {
+  ir_builder outer = w->at;
+  where.at[w->main->rank - 1] = open_loop(w, "column", lo, hi, 1, true);
+  write_phase(w, number, &where, (contribution){0});
+  w->at = outer;
+}
+
 static void write_row(chain_writer *w, int number, position where, ir_expr *lo, ir_expr *hi) {
   ir_builder outer = w->at;
   if (number == 0)
     start_totals(w, true);
-  if (number == 0 && w->groups) {
-    ir_expr *start = open_loop(w, "run", lo, hi, REDUCTION_RUN, false);
-    write_run(w, where, start, ir_min(w->ir, ir_offset(w->ir, start, REDUCTION_RUN), hi));
+  if (number == 0 && (w->groups || w->spools.count > 0)) {
+    ir_expr *start = w->stretch_start = open_loop(w, "run", lo, hi, w->stretch, false);
+    ir_expr *end = ir_min(w->ir, ir_offset(w->ir, start, w->stretch), hi);
+    if (w->groups)
+      write_run(w, where, start, end);
+    else
+      write_columns(w, 0, where, start, end);
+    drain_spools(w, &where, end);
   } else {
-    where.at[w->main->rank - 1] = open_loop(w, "column", lo, hi, 1, true);
-    write_phase(w, number, &where, (contribution){0});
+    write_columns(w, number, where, lo, hi);
   }
   w->at = outer;
   if (number == 0)
@@ -93,6 +104,8 @@ static void write_area(chain_writer *w, int number, position where, const area *
 
 static bool is_one_row(const chain_writer *w) {
   bool one_row = !w->groups && !w->by_rows;
+  list_each (c, w->collectors)
+    one_row &= c->stage->ports[c->port].role == STREAM_MOUT;
   list_each (s, w->plan->graph->stages)
     if (w->plan->stages[(*s)->number].place != PLACE_NOWHERE)
       one_row &= (*s)->is_linear;

@@ -112,12 +112,16 @@ static void add_use(chain_plan *plan, const flow *f, flow_use use) {
 static bool follow(chain_plan *plan, const stage *reader, const flow *f, flow_use use,
                    int64_t most_reads) {
   if (f->kind == FLOW_MEMORY) {
-    plan_add_access(plan, reader, f, false, use.is_pointwise && use.phase == 0 && !f->is_deferred);
+    plan_add_read(plan, reader, f, use.is_pointwise && use.phase == 0 && !f->is_deferred);
     return true;
   }
   if (f->kind == FLOW_KERNEL) {
     add_use(plan, f, use);
     return true;
+  }
+  if (f->kind == FLOW_GATHERED) {
+    plan_add_read(plan, reader, f->table, false);
+    return follow(plan, reader, f->source, use, MOST_COUNTED);
   }
   if (f->kind == FLOW_AXES) {
     pass_axes(plan, reader, &use, f, most_reads);
@@ -164,6 +168,10 @@ static bool same_domain(const chain_plan *plan, const stage *a, const stage *b) 
   return same;
 }
 
+static flow_use own_use(int number) {
+  return (flow_use){.phase = number, .is_pointwise = true, .is_near = true, .copies = 1, .work = 1};
+}
+
 static bool join_phase(chain_plan *plan, const stage *s, int number) {
   stage_plan *placed = &plan->stages[s->number];
   placed->place = PLACE_IN_PHASE;
@@ -176,8 +184,7 @@ static bool join_phase(chain_plan *plan, const stage *s, int number) {
     placed->oldest_row =
         smaller(placed->oldest_row, plan->phases.items[use->phase].range.hi[0] + use->box.lo[0]);
   }
-  flow_use own = {.phase = number, .is_pointwise = true, .is_near = true, .copies = 1, .work = 1};
-  return follow_inputs(plan, s, own);
+  return follow_inputs(plan, s, own_use(number));
 }
 
 static bool is_pointwise_in(const stage_plan *placed, int number) {
@@ -215,7 +222,7 @@ static bool place_in_main_phase(chain_plan *plan, const stage *s) {
                                           s->step->call->name));
   for (int i = 0; i < s->port_count; i++)
     if (s->ports[i].memory)
-      plan_add_access(plan, s, s->ports[i].memory, true, !stream_role_reduces(s->ports[i].role));
+      plan_add_write(plan, s, &s->ports[i]);
   return join_phase(plan, s, 0);
 }
 
@@ -302,7 +309,7 @@ static bool place_stage(chain_plan *plan, const stage *s) {
   const stage_plan *placed = &plan->stages[s->number];
   bool has_result = false;
   for (int i = 0; i < s->port_count; i++) {
-    has_result |= s->ports[i].memory || placed->is_stored[i];
+    has_result |= s->ports[i].memory || s->ports[i].is_spooled || placed->is_stored[i];
     if (s->ports[i].role == STREAM_INOUT && s->ports[i].output && !stage_fills_element(s, i))
       return plan_refuse(plan, arena_format(ir_arena(plan->ir),
                                             "'%s' updates part of each element of '%s'",
@@ -326,21 +333,71 @@ static void find_stored(chain_plan *plan) {
   }
 }
 
-bool plan_chain(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle,
-                bool favours_recomputing) {
+static void start_plan(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle) {
   arena *memory = ir_arena(graph->ir);
-  *plan = (chain_plan){.ir = graph->ir,
-                       .graph = graph,
-                       .oracle = oracle,
-                       .favours_recomputing = favours_recomputing};
+  *plan = (chain_plan){.ir = graph->ir, .graph = graph, .oracle = oracle};
   plan->stages = arena_array(memory, stage_plan, graph->stages.count);
   list_each (s, graph->stages) {
     plan->stages[(*s)->number].is_stored = arena_array(memory, bool, (*s)->port_count);
     plan->stages[(*s)->number].is_buffered = arena_array(memory, bool, (*s)->port_count);
   }
+}
+
+static bool writes_array(const stage *s) {
+  for (int i = 0; i < s->port_count; i++)
+    if (s->ports[i].memory && stream_role_writes(s->ports[i].role))
+      return true;
+  return false;
+}
+
+/* Places what the offsets are computed from. Returns whether that is cheap, and writes nothing. */
+static bool place_check(chain_plan *check) {
+  const stage *checked = check->checked;
+  list_push(ir_arena(check->ir), check->phases, (phase){.founder = checked});
+  check->stages[checked->number].place = PLACE_IN_PHASE;
+  bool is_placed = follow(check, checked, checked->transfer->source, own_use(0), MOST_COUNTED);
+  int cost = 0;
+  for (int i = checked->number; is_placed && i-- > 0;) {
+    const stage *s = check->graph->stages.items[i];
+    if (check->stages[i].uses.count == 0)
+      continue;
+    cost += s->step->body->cost;
+    is_placed = !writes_array(s) && place_by_uses(check, s);
+  }
+  return is_placed && cost <= EXTRA_WORK_BEFORE_STORE && check->phases.count == 1;
+}
+
+static bool plan_check_of(chain_plan *plan, const stage *s) {
+  arena *memory = ir_arena(plan->ir);
+  chain_plan *check = arena_new(memory, chain_plan);
+  start_plan(check, plan->graph, plan->oracle);
+  check->checked = s;
+  if (!place_check(check))
+    return plan_refuse(plan, arena_format(memory,
+                                          "'%s' checks all its offsets first, and these cannot be "
+                                          "computed twice at little cost",
+                                          s->step->call->name));
+  for (int i = 0; i < s->number; i++)
+    plan->stages[i].is_checked |= check->stages[i].place != PLACE_NOWHERE;
+  list_each (access, check->accesses) {
+    access->is_first = true;
+    access->is_pointwise = false;
+    list_push(memory, plan->accesses, *access);
+  }
+  list_push(memory, plan->checks, check);
+  return true;
+}
+
+bool plan_chain(chain_plan *plan, stream_graph *graph, const stream_oracle *oracle,
+                bool favours_recomputing) {
+  start_plan(plan, graph, oracle);
+  plan->favours_recomputing = favours_recomputing;
   find_stored(plan);
   for (int i = graph->stages.count; i-- > 0;)
     if (!place_stage(plan, graph->stages.items[i]))
+      return false;
+  list_each (s, graph->stages)
+    if ((*s)->transfer && !plan_check_of(plan, *s))
       return false;
   return plan_check_hazards(plan);
 }

@@ -50,6 +50,7 @@ typedef struct {
   bool *is_stored;    /* for each port: a connector that outlives the calls */
   bool *is_buffered;  /* for each port: other phases read it */
   int64_t oldest_row; /* that they read, from the main phase's row */
+  bool is_checked;    /* a check of offsets computes it too */
 } stage_plan;
 
 /* Phases run from the last to the first, which is the main one. */
@@ -66,7 +67,9 @@ typedef struct {
   int stage;
   bool writes;
   bool is_pointwise;
-  bool is_last; /* a result that is written after the loops */
+  bool is_last;      /* a result that is written after the loops, */
+  bool is_collected; /* and by a collector, after the other such results */
+  bool is_first;     /* read by a check of offsets, before the loops */
 } memory_access;
 
 typedef struct {
@@ -74,7 +77,7 @@ typedef struct {
   const flow *through;
 } path_step;
 
-typedef struct {
+typedef struct chain_plan {
   ir_context *ir;
   stream_graph *graph;
   const stream_oracle *oracle;
@@ -83,6 +86,9 @@ typedef struct {
   LIST(phase) phases; /* none if nothing outlives the calls */
   LIST(memory_access) accesses;
   LIST(path_step) paths;
+  /* Before anything is written, a nest of its own reads the offsets of each scatter and gather. */
+  LIST(struct chain_plan *) checks;
+  const stage *checked; /* if this is the plan of such a nest */
   const char *obstacle;
 } chain_plan;
 
@@ -100,8 +106,8 @@ bool stage_fills_element(const stage *s, int port);
 bool plan_refuse(chain_plan *plan, const char *obstacle);
 
 /* Notes that the stage touches an array. */
-void plan_add_access(chain_plan *plan, const stage *s, const flow *memory, bool writes,
-                     bool is_pointwise);
+void plan_add_read(chain_plan *plan, const stage *s, const flow *memory, bool is_pointwise);
+void plan_add_write(chain_plan *plan, const stage *s, const stage_port *port);
 void plan_add_constant(chain_plan *plan, const stage *s, const flow *f, const flow_edge *edge);
 bool plan_check_hazards(chain_plan *plan);
 

@@ -92,7 +92,7 @@ static void find_rings(chain_writer *w) {
       continue;
     int64_t rows = range_of(w, s)->hi[0] - placed->oldest_row + 1;
     list_each (cell, s->step->body->cells)
-      if (cell->after && placed->is_buffered[cell->slot])
+      if (cell->after && cell->slot < s->port_count && placed->is_buffered[cell->slot])
         list_push(
             ir_arena(w->ir), w->rings,
             (ring){.stage = s, .cell = cell, .rows = rows, .alias_class = w->alias_classes++});
@@ -120,8 +120,8 @@ static bool choose_tiles(chain_writer *w, ir_expr *memory) {
     w->tile[last] /= 2;
   if (lay_out(w, memory)->integer > MOST_BYTES)
     return false;
-  /* A tile must not cut a run of a reduction, nor change the order of the runs. */
-  for (int d = 0; d <= last && (w->groups || w->by_rows); d++)
+  /* A tile must not cut a run of a reduction, nor change the order of runs or of a spool. */
+  for (int d = 0; d <= last && (w->groups || w->by_rows || w->spools.count > 0); d++)
     w->tile[d] = last == 0 ? REDUCTION_RUN : 0;
   return true;
 }

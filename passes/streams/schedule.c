@@ -20,10 +20,11 @@ static bool runs_across(const flow *memory) {
          llabs(stride->integer) > FAR_STRIDE * flow_element_bytes(memory);
 }
 
-/* Rings and the terms of a sum have an order of their own. A large nest is only worth the time if
-   its order is open to question: a body has loops, or an array's rows run across the nest's. */
+/* Rings, spools and the terms of a sum have an order of their own. A large nest is only worth the
+   time if its order is open to question: a body has loops, or an array's rows run across the
+   nest's. */
 static bool needs_scheduler(const chain_writer *w, bool force) {
-  if (w->plan->phases.count > 1 || w->groups)
+  if (w->plan->phases.count > 1 || w->groups || w->spools.count > 0)
     return false;
   int rank = w->main->rank, loops = 0;
   ir_block statements = ir_all_stmts(w->ir, &w->nest->body);

@@ -1,18 +1,12 @@
 /* Reductions in fused code. A floating-point sum or product keeps the runtime's grouping. The
    others give one result in any order: a floating-point minimum or maximum too, because it is
    taken of integers that are ordered as the numbers are, with -0 below +0 and NaNs left out. */
+#include "passes/model/reductions.h"
 #include "passes/streams/writer.h"
-
-#include <math.h>
 
 enum {
   MOST_TOTALS = 64
 };
-
-static ir_op operation_of(stream_fold fold) {
-  static const ir_op operations[] = {IR_ADD, IR_ADD, IR_MUL, IR_MIN, IR_MAX, IR_AND, IR_OR, IR_XOR};
-  return operations[fold];
-}
 
 static bool is_keyed(const total *t) {
   return t->item_type.kind == IR_FLOAT && t->type.kind != IR_FLOAT;
@@ -30,8 +24,8 @@ static ir_expr *flip_negative(ir_context *ir, ir_expr *bits) {
   return ir_binary(ir, IR_XOR, bits, ir_binary(ir, IR_AND, sign, magnitude));
 }
 
-static ir_expr *infinity_for(ir_context *ir, const total *t) {
-  return ir_real(ir, t->item_type, t->fold == STREAM_FOLD_MIN ? INFINITY : -INFINITY);
+static ir_expr *neutral_item(ir_context *ir, const total *t) {
+  return reduction_identity(ir, fold_operation(t->fold), t->item_type);
 }
 
 /* An item as it is folded. */
@@ -39,33 +33,17 @@ static ir_expr *folded_form(ir_context *ir, const total *t, ir_expr *item) {
   if (!is_keyed(t))
     return item;
   /* These choose their second operand if the first is a NaN. */
-  ir_expr *number = ir_binary(ir, operation_of(t->fold), item, infinity_for(ir, t));
+  ir_expr *number = ir_binary(ir, fold_operation(t->fold), item, neutral_item(ir, t));
   return flip_negative(ir, ir_bitcast(ir, t->type, number));
 }
 
 static ir_expr *identity_of(ir_context *ir, const total *t) {
-  ir_type type = t->type;
-  if (is_keyed(t))
-    return flip_negative(ir, ir_bitcast(ir, type, infinity_for(ir, t)));
-  if (type.kind == IR_FLOAT)
-    return ir_real(ir, type, t->fold == STREAM_FOLD_ADD ? -0.0 : 1.0);
-  int64_t greatest = type.kind == IR_SIGNED ? INT64_MAX >> (64 - type.bits) : -1;
-  switch (t->fold) {
-  case STREAM_FOLD_MUL:
-    return ir_integer(ir, type, 1);
-  case STREAM_FOLD_AND:
-    return ir_integer(ir, type, -1);
-  case STREAM_FOLD_MIN:
-    return ir_integer(ir, type, greatest);
-  case STREAM_FOLD_MAX:
-    return ir_integer(ir, type, ~greatest);
-  default:
-    return ir_integer(ir, type, 0);
-  }
+  ir_expr *item = neutral_item(ir, t);
+  return is_keyed(t) ? flip_negative(ir, ir_bitcast(ir, t->type, item)) : item;
 }
 
 static ir_expr *combined(ir_context *ir, const total *t, ir_expr *a, ir_expr *b) {
-  return ir_binary(ir, operation_of(t->fold), a, b);
+  return ir_binary(ir, fold_operation(t->fold), a, b);
 }
 
 /* ---- Planning */
@@ -77,8 +55,7 @@ static bool add_total(chain_writer *w, const stage *s, const body_cell *cell) {
              .fold = s->step->call->kernel->parameters[cell->slot].fold,
              .item_type = port->memory->item_type,
              .type = port->memory->item_type};
-  if (t.type.kind == IR_OPAQUE || cell->type.bits != t.type.bits || cell->is_read ||
-      w->totals.count == MOST_TOTALS)
+  if (cell->type.bits != t.type.bits || cell->is_read || w->totals.count == MOST_TOTALS)
     return false;
   if (t.type.kind == IR_FLOAT && (t.fold == STREAM_FOLD_MIN || t.fold == STREAM_FOLD_MAX))
     t.type = ir_signed(t.type.bits);
@@ -100,7 +77,7 @@ bool plan_totals(chain_writer *w) {
       continue;
     list_each (cell, s->step->body->cells) {
       if (cell->slot < s->port_count && stream_role_reduces(s->ports[cell->slot].role) &&
-          !add_total(w, s, cell)) {
+          !s->ports[cell->slot].is_spooled && !add_total(w, s, cell)) {
         w->obstacle =
             arena_format(ir_arena(w->ir), "'%s' reduces something other than a few numbers",
                          s->step->call->name);
@@ -165,7 +142,7 @@ void contribute(chain_writer *w, const total *t, ir_expr *value, contribution to
   } else {
     ir_stmt *reduce = ir_put(&w->at, IR_REDUCE);
     reduce->var = t->total;
-    reduce->reduce_op = operation_of(t->fold);
+    reduce->reduce_op = fold_operation(t->fold);
     reduce->value = value;
   }
 }

@@ -53,6 +53,23 @@ typedef struct {
   int alias_class;
 } total;
 
+/* What the vector loop leaves, for one stretch of a row, of one slot of a kernel or one operand of
+   a scatter or gather. */
+typedef struct {
+  const stage *stage;
+  int slot;
+  int64_t element_bytes;
+  ir_var *storage;
+  int alias_class;
+} spool;
+
+/* The runtime's state for a kernel's port that is spooled. */
+typedef struct {
+  const stage *stage;
+  int port;
+  ir_var *state;
+} collector;
+
 /* A connector that outlives the calls. */
 typedef struct {
   const connector *connector;
@@ -66,7 +83,7 @@ typedef struct {
   bool in_order; /* or else to the run, or else to the total in any order */
 } contribution;
 
-typedef struct {
+typedef struct chain_writer {
   ir_context *ir;
   const chain_plan *plan;
   int64_t cache_bytes; /* that the rings should stay within */
@@ -75,10 +92,18 @@ typedef struct {
   LIST(new_store) stores;
   LIST(ring) rings;
   LIST(total) totals;
-  bool groups;                   /* whether some reduction's grouping matters */
-  bool by_rows;                  /* whether some reduction has a result for each row */
-  int64_t tile[STREAM_MAX_RANK]; /* 0 for a dimension that is not cut */
-  position origin;               /* of the current tile */
+  LIST(spool) spools; /* with any, the main phase must run in row-major order */
+  LIST(collector) collectors;
+  int64_t stretch;                    /* the elements that a spool holds, */
+  ir_expr *stretch_start;             /* and the column of the first */
+  LIST(struct chain_writer *) checks; /* for the plan's checks */
+  ir_var *greatest_offset;            /* in one of those, as an unsigned number, */
+  ir_expr *verdict;                   /* and the address that it is stored at */
+  ir_function *finished;              /* the pipeline's form of its nest */
+  bool groups;                        /* whether some reduction's grouping matters */
+  bool by_rows;                       /* whether some reduction has a result for each row */
+  int64_t tile[STREAM_MAX_RANK];      /* 0 for a dimension that is not cut */
+  position origin;                    /* of the current tile */
   ir_expr *ring_bytes;
   ir_var *ring_memory;
   int alias_classes;
@@ -98,6 +123,17 @@ void write_phase(chain_writer *w, int phase, const position *where, contribution
 /* The address of the piece at `offset` within an element. */
 ir_expr *piece_address(chain_writer *w, const flow *memory, const position *where, int64_t offset,
                        ir_type type);
+
+/* Stores a piece of a port's element, if that goes to an array or to a new store. */
+void write_piece(chain_writer *w, const stage *s, int port, const position *where, int64_t offset,
+                 ir_expr *value);
+
+/* The pieces in which whole elements are moved. If there are too many, that is an obstacle. */
+ir_type piece_type(const flow *f);
+bool has_few_pieces(chain_writer *w, const flow *f);
+
+/* Where an offset leads in the table of a FLOW_GATHERED. */
+position place_in_base(ir_context *ir, const flow *gathered, ir_expr *offset);
 
 ir_expr *load_in_class(ir_context *ir, ir_type type, ir_expr *address, int alias_class);
 void store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class);
@@ -140,6 +176,26 @@ void start_run(chain_writer *w);
 void start_lanes(chain_writer *w);
 void fold_lanes(chain_writer *w);
 void finish_run(chain_writer *w);
+
+/* ---- spools.c */
+
+/* Whether it changes the base of a scatter or gather. */
+bool stage_is_ordered(const stage *s);
+
+bool plan_spools(chain_writer *w);
+
+/* Stores a piece of a slot, if that has a spool. */
+void spool_piece(chain_writer *w, const stage *s, int slot, const position *where, int64_t offset,
+                 ir_expr *value);
+
+/* Takes the stretch of the row at `where` that ends at the column `end`. */
+void drain_spools(chain_writer *w, const position *where, ir_expr *end);
+
+/* ---- entry.c */
+
+ir_type size_type(const ir_context *ir);
+ir_expr *runtime_call(ir_context *ir, ir_type result, const char *name, int count,
+                      ir_expr *const *arguments);
 
 /* ---- nest.c */
 

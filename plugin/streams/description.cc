@@ -216,8 +216,12 @@ void export_kernel(kernel *k) {
     return;
   location_t where = DECL_SOURCE_LOCATION(k->decl);
   auto_vec<tree> parameters;
-  for (int i = 0; i < k->shape.parameter_count; i++)
-    parameters.safe_push(describe_parameter(where, &k->parameters[i], &k->shape.parameters[i]));
+  for (int i = 0; i < k->shape.parameter_count; i++) {
+    const kernel_parameter *p = &k->parameters[i];
+    parameters.safe_push(describe_parameter(where, p, &k->shape.parameters[i]));
+    if (p->function && TREE_CODE(p->type) != ARRAY_TYPE)
+      k->shape.parameters[i].host_fold_in_order = fold_in_order(where, p->type, p->function);
+  }
   tree description = kernel_description(where, k);
   DECL_INITIAL(description) =
       aggregate(TREE_TYPE(description),

@@ -129,3 +129,28 @@ tree fold_function(location_t where, tree item_type, int64_t items, stream_fold 
   functions.safe_push({front_keep(type), items, fold, combiner, function});
   return build_fold_addr_expr(function);
 }
+
+tree fold_in_order(location_t where, tree type, tree combiner) {
+  type = TYPE_MAIN_VARIANT(type);
+  auto_vec<tree> parameters;
+  parameters.safe_push(front_parameter(where, "count", size_type_node));
+  for (const char *name : {"total", "values", "flags"})
+    parameters.safe_push(front_parameter(where, name, ptr_type_node));
+  const char *symbol = unique_symbol("sclk.fold");
+  tree function = front_declare_function(where, symbol, symbol, void_type_node, parameters, false);
+  tree counter = front_local(function, "item", sizetype);
+  tree total = front_local(function, "so_far", type);
+  tree is_made =
+      build2(NE_EXPR, boolean_type_node, item_at(unsigned_char_type_node, parameters[3], counter),
+             build_zero_cst(unsigned_char_type_node));
+  tree next = build_call_expr_loc(where, combiner, 2, total, item_at(type, parameters[2], counter));
+  tree body = NULL_TREE;
+  for (tree statement :
+       {assignment(total, item_at(type, parameters[1], size_zero_node)),
+        counted_loop(counter, parameters[0], when(is_made, assignment(total, next))),
+        assignment(item_at(type, parameters[1], size_zero_node), total)})
+    append_to_statement_list(statement, &body);
+  front_define_function(function, body);
+  cgraph_node::get(function)->force_output = true;
+  return front_keep(address_of(function));
+}

@@ -86,10 +86,11 @@ static const char *obstacle_in_signature(const kernel *k) {
   if (!k->element)
     return "its body is in another file";
   for (int i = 0; i < k->shape.parameter_count; i++) {
-    if (k->shape.parameters[i].role == STREAM_MOUT)
-      return "the number of elements that it pushes is not known beforehand";
-    if (k->parameters[i].flags)
-      return "it reduces by a function, in order";
+    const stream_parameter *p = &k->shape.parameters[i];
+    if (p->role == STREAM_MOUT && !p->pushes)
+      return "it pushes in a loop";
+    if (stream_role_reduces(p->role) && !p->fold)
+      return "it leaves a reduction alone";
   }
   return nullptr;
 }
@@ -109,6 +110,12 @@ void read_kernel_body(ir_context *ir, stream_step *step) {
       slot = ir_new_var(ir, p ? p->name : "sclk_index", ir_pointer(ir));
     list_push(ir_arena(ir), slots, slot);
     arguments.safe_push(slot ? ir_use(ir, slot) : step->values[call->operands.items[i].base]);
+  }
+  for (int i = 0; i < call->operands.count; i++) {
+    ir_var *flags = k->parameters[i].flags ? ir_new_var(ir, "flags", ir_pointer(ir)) : nullptr;
+    list_push(ir_arena(ir), slots, flags);
+    if (flags)
+      arguments.safe_push(ir_use(ir, flags));
   }
   ir_block code = {};
   ir_builder at = {ir, &code, call->location};
@@ -212,6 +219,18 @@ static bool is_candidate(cgraph_node *node) {
   return false;
 }
 
+/* Lets GCC drop what was only kept for this pass. */
+static void release_kernel(const kernel *k) {
+  if (!k->element)
+    return;
+  if (cgraph_node *element = cgraph_node::get(k->element))
+    element->force_output = false;
+  for (int i = 0; i < k->shape.parameter_count; i++)
+    if (tree address = (tree)k->shape.parameters[i].host_fold_in_order)
+      if (cgraph_node *fold = cgraph_node::get(TREE_OPERAND(address, 0)))
+        fold->force_output = false;
+}
+
 void streams_transform() {
   auto_vec<function *> functions;
   cgraph_node *node;
@@ -222,8 +241,7 @@ void streams_transform() {
   for (function *fn : functions)
     fuse_function(fn);
   for (const kernel *k : all_kernels())
-    if (cgraph_node *element = k->element ? cgraph_node::get(k->element) : nullptr)
-      element->force_output = false;
+    release_kernel(k);
 }
 
 /* ---- The same reasoning, for the front end */

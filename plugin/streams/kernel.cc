@@ -159,6 +159,7 @@ static tree build_site(call_draft *draft, kernel *k) {
                            : address_of(frame.values[draft->call->operands.items[i].base]));
   tree list = local_array(&frame, ptr_type_node, pointers);
   tree description = address_of(kernel_description(draft->where, k));
+  draft->call->host_description = front_keep(unshare_expr(description));
   return close_site(draft, &frame,
                     runtime_call(draft->where, "sclk_call_", {frame.site, description, list}));
 }

@@ -102,6 +102,9 @@ tree fold_expression(stream_fold fold, tree total, tree value);
 tree fold_function(location_t where, tree item_type, int64_t items, stream_fold fold,
                    tree combiner);
 
+/* The address of an `sclk_fold_in_order` for COMBINER, which stays until the pass has run. */
+tree fold_in_order(location_t where, tree type, tree combiner);
+
 /* ---- description.cc */
 
 /* The kernel's `sclk_kernel_info`, which may be in another file. */

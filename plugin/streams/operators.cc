@@ -222,7 +222,7 @@ static tree transfer_fold(call_draft *draft, const operand *base, int op) {
   static const stream_fold folds[] = {STREAM_FOLD_NONE, STREAM_FOLD_ADD, STREAM_FOLD_MUL,
                                       STREAM_FOLD_MIN,  STREAM_FOLD_MAX, STREAM_FOLD_NONE,
                                       STREAM_FOLD_ADD};
-  stream_fold fold = folds[op - TRANSFER_ASSIGN];
+  stream_fold fold = draft->call->fold = folds[op - TRANSFER_ASSIGN];
   if (op != TRANSFER_FETCH && !check_writable(draft, base))
     return error_mark_node;
   if (fold == STREAM_FOLD_NONE)
@@ -262,7 +262,7 @@ static tree call_scatter(call_draft *draft, argument_reader *reader) {
   if (!read_base(reader, &base) || !read_offsets(reader, &offsets))
     return error_mark_node;
   bool is_single = reader->next != reader->end && !is_stream(*reader->next);
-  stream_value single = 0;
+  stream_value &single = draft->call->single_value;
   int op;
   if (!(is_single ? read_single_value(reader, &base, &single)
                   : read_stream(reader, "values", &values) &&

@@ -91,6 +91,7 @@ void open_site(const call_draft *draft, tree result, site_frame *frame) {
   frame->function = front_declare_function(where, call->name, unique_symbol("sclk.site"), result,
                                            frame->values, false);
   frame->site = describe_site(where);
+  draft->call->host_site = front_keep(unshare_expr(frame->site));
   frame->body = NULL_TREE;
   for (int i = 0; i < call->operands.count; i++) {
     tree array = NULL_TREE;

@@ -181,6 +181,32 @@ typedef struct sclk_sink sclk_sink;
 /* Adds an element to what a kernel has pushed. */
 void sclk_append_(sclk_sink *sink, const void *element);
 
+/* ---- Collectors take the pushes or the contributions of one parameter from fused code. */
+
+typedef struct sclk_collector sclk_collector;
+
+/* Folds those of COUNT values whose flag is set into *TOTAL, one after another. */
+typedef void sclk_fold_in_order(size_t count, void *total, const void *values,
+                                const unsigned char *flags);
+
+/* Makes one in the BYTES of ROOM, for a call on a GEOMETRY of RANK; null if memory is short. RESULT
+   is the connector that is pushed to, or else an array whose LAYOUT is its rank, its extents, and
+   the strides of those and of its element's. FOLD_IN_ORDER may be null. */
+sclk_collector *sclk_collector_open_(void *room, size_t bytes, const sclk_kernel_info *kernel,
+                                     int parameter, int rank, const ptrdiff_t *geometry,
+                                     void *result, const ptrdiff_t *layout,
+                                     sclk_fold_in_order *fold_in_order);
+
+/* Takes the next COUNT elements as a batch leaves them. A reduction's must lie in one row. */
+void sclk_collect_(sclk_collector *collector, size_t count, const void *values,
+                   const unsigned char *flags);
+
+/* Reports the collector's fault and returns false, or returns true. */
+_Bool sclk_collector_check_(const sclk_site *site, const sclk_collector *collector);
+
+/* Writes the result if it DELIVERS, and frees the rest. COLLECTOR may be null. */
+void sclk_collector_close_(const sclk_site *site, sclk_collector *collector, _Bool delivers);
+
 /* ---- Operators */
 
 enum {
