@@ -182,6 +182,8 @@ static bool is_worth_unrolling(const loop_reading *reading) {
   const ir_expr *trips = reading->trips;
   if (trips->op != IR_CONSTANT || trips->integer > MAX_UNROLLED_TRIPS || !reading->place.parent)
     return false;
+  if (trips->integer == 1)
+    return true;
   list_each (item, reading->loop->body)
     if ((*item)->kind == ITEM_LOOP)
       return false;

@@ -131,7 +131,15 @@ static bool assume_at_ends(executor *run, const carried_set *set, const lifter *
   return true;
 }
 
+/* GCC rewrites `for (p = 0; p < 1; p++)` as `for (p = 0; p == 0; p = 1)`, which has no step. */
+static bool runs_once(ir_context *ir, const carried_set *set, ir_expr *go_on) {
+  return ir_is_constant(ir_substitute(ir, go_on, set->trip->var, ir_number(ir, 0)), 1) &&
+         ir_is_constant(ir_substitute(ir, go_on, set->trip->var, ir_number(ir, 1)), 0);
+}
+
 ir_expr *trips_count(executor *run, const carried_set *set, ir_expr *go_on, lifter *lift) {
+  if (runs_once(run->ir, set, go_on))
+    return ir_number(run->ir, 1);
   lifter inside = lifter_create(run->nest, lift->place);
   inside.in_exit_test = true;
   ir_expr_list tests = nest_conjuncts(run->nest, go_on);

@@ -90,6 +90,15 @@ NEST(test_in_the_middle, int) {
   }
 }
 
+NEST(single_trips, float) {
+#pragma streamclk kernel
+  for (int i = 0; i < n; i++)
+    for (int up = 0; up < 1; up++)
+      for (int down = 0; down >= 0; down--)
+        for (int j = 0; j < m; j++)
+          a[i + up] += b[i + j - down];
+}
+
 int main(void) {
   DRIVE_FLOATS(while_and_do);
   DRIVE_FLOATS(down_and_strided);
@@ -99,6 +108,7 @@ int main(void) {
   DRIVE_DOUBLES(banded_and_divided);
   DRIVE_DOUBLES(imperfect_with_continue);
   DRIVE_INTS(test_in_the_middle);
+  DRIVE_FLOATS(single_trips);
 }
 
 /* { dg-final { scan-stderr-not "runs: 0 rebuilt" } } */
