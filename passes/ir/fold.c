@@ -153,6 +153,31 @@ static ir_expr *fold_retest(ir_context *ir, const ir_expr *e) {
   return e->op == IR_NE ? truth : ir_not(ir, truth);
 }
 
+/* A vector's true lanes are no ones to compute with, so truth values only meet in logic. */
+static ir_expr *fold_to_logic(ir_context *ir, const ir_expr *e) {
+  ir_expr *a = e->operands[0];
+  ir_expr *b = e->operands[1];
+  switch (e->op) {
+  case IR_EQ:
+    return ir_not(ir, ir_binary(ir, IR_XOR, a, b));
+  case IR_NE:
+  case IR_ADD:
+  case IR_SUB:
+    return ir_binary(ir, IR_XOR, a, b);
+  case IR_LT:
+    return ir_and(ir, ir_not(ir, a), b);
+  case IR_LE:
+    return ir_or(ir, ir_not(ir, a), b);
+  case IR_MIN:
+  case IR_MUL:
+    return ir_and(ir, a, b);
+  case IR_MAX:
+    return ir_or(ir, a, b);
+  default:
+    return NULL;
+  }
+}
+
 static bool commutes(ir_op op) {
   return op == IR_ADD || op == IR_MUL || op == IR_AND || op == IR_OR || op == IR_XOR ||
          op == IR_MIN || op == IR_MAX || op == IR_EQ || op == IR_NE;
@@ -185,7 +210,9 @@ static ir_expr *fold_binary(ir_context *ir, const ir_expr *e) {
     return fold_same_operands(ir, e);
   if ((e->op == IR_AND || e->op == IR_OR) && are_opposite(a, b))
     return ir_integer(ir, e->type, e->op == IR_AND ? 0 : -1);
-  ir_expr *folded = is_number(b) ? fold_right_constant(ir, e) : NULL;
+  ir_expr *folded = a->type.kind == IR_BOOL ? fold_to_logic(ir, e) : NULL;
+  if (!folded && is_number(b))
+    folded = fold_right_constant(ir, e);
   if (!folded)
     folded = fold_retest(ir, e);
   return folded ? folded : fold_form(ir, e);
