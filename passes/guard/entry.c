@@ -86,7 +86,7 @@ static void test_everything(guard_writer *g) {
 }
 
 void guard_build_entry(loop_model *model, const storage_plan *storage, const planned_loops *loops,
-                       const target_list *targets, ir_expr *pays, region_outcome *outcome) {
+                       const target_list *targets, gain_test pays, region_outcome *outcome) {
   ir_context *ir = model->ir;
   const ir_function *code = model->job->input->code;
   ir_function *entry = ir_new_function(ir, arena_format(model->memory, "%s_guard", code->name),
@@ -101,7 +101,7 @@ void guard_build_entry(loop_model *model, const storage_plan *storage, const pla
   model_start_budget(model, GUARD_OPERATIONS);
   guard_load_cells(&g);
   /* Sizes that overflow here can only give a poor choice, and the tests that follow catch them. */
-  guard_fail_if(&g, ir_not(ir, pays), "it has too few iterations to gain");
+  guard_fail_if(&g, ir_not(ir, pays.holds), pays.otherwise);
   test_everything(&g);
   allocate_buffers(&g, storage);
   call_loops(&g, loops, targets);

@@ -120,15 +120,16 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
   if (!always && !schedule_gains(model, scheduled.plan))
     return no_gain(why_no_gain(model));
 
-  ir_expr *pays = always ? ir_truth(job->ir, true) : schedule_pays_if(model, scheduled.plan);
+  gain_test pays = always ? (gain_test){.holds = ir_truth(job->ir, true)}
+                          : schedule_pays_if(model, scheduled.plan);
   if (!always && job->input->holds_calls) {
     ir_expr *tiled = tiles_are_used(model, scheduled.plan);
     if (ir_is_constant(tiled, 0))
       return no_gain("its calls gain nothing from tiles, and are fused where they stand");
-    pays = ir_and(job->ir, pays, tiled);
+    pays.holds = ir_and(job->ir, pays.holds, tiled);
   }
-  if (ir_is_constant(pays, 0))
-    return no_gain("it has too few iterations to gain");
+  if (ir_is_constant(pays.holds, 0))
+    return no_gain(pays.otherwise);
 
   target_list targets = targets_build(job->ir, &scheduled.loops, machine);
   guard_build_entry(model, &scheduled.storage, &scheduled.loops, &targets, pays, &outcome);

@@ -1,13 +1,15 @@
 /* Whether a plan is worth having, and from what size on. */
 #include "passes/ir/build.h"
+#include "passes/ir/walk.h"
 #include "passes/model/bounds.h"
-#include "passes/schedule/planner.h"
+#include "passes/schedule/placement.h"
 
 /* The guard and the call cost tens of cycles, and short vector loops spend their time in
    remainders. GCC may vectorise an innermost loop just as well, so that needs the most. */
 enum {
   LEAST_WORK = 1024,
   LEAST_TABLE_WORK = 16384,
+  LEAST_WORK_A_ROW = 64, /* for each table of rows, which the guard has to sort */
   LEAST_TRIPS_INNERMOST = 32,
   LEAST_TRIPS_OUTER = 16,
   LEAST_TRIPS_IN_BLOCK = 8,
@@ -17,23 +19,18 @@ enum {
   MOST_COUNTED_TRIPS = 1 << 20,
 };
 
+/* Against loops that GCC vectorises too. */
+enum {
+  LEAST_BYTES_AGAINST_VECTORS = 1 << 20,
+  LEAST_WORK_A_ROW_AGAINST_VECTORS = 1024,
+  LEAST_TRIPS_FOR_FULL_TILES_AGAINST_VECTORS = 352,
+};
+
 static const double worthwhile_ratio = 0.7;
 
 static int dimension_of(const plan_node *node, const model_statement *statement) {
   return node->kind == PLAN_LOOP ? row_entry_of(node->row, statement)->counter : NO_COUNTER;
 }
-
-/* The loops round a statement that decide its cost. */
-typedef struct {
-  const model_statement *statement;
-  int innermost;
-  int vector;
-  int jammed;
-  dimension_set inside; /* the vector loop */
-  bool in_full_tile;
-  bool on_diagonals;
-  bool regrouped;
-} placement;
 
 static placement placement_of(const plan_node *leaf) {
   placement where = {.statement = leaf->statement,
@@ -45,6 +42,7 @@ static placement placement_of(const plan_node *leaf) {
     int d = dimension_of(node, leaf->statement);
     where.in_full_tile |= node->kind == PLAN_BRANCH;
     where.on_diagonals |= d == SEVERAL_COUNTERS;
+    where.tiled_if = node->tiles_if ? node->tiles_if : where.tiled_if;
     if (d < 0)
       continue;
     where.innermost = passed == 0 ? d : where.innermost;
@@ -82,20 +80,11 @@ static double scalar_cost(const model_statement *statement, int d) {
   return cost_as_scalar(statement, d, has_dimension(statement_folds_along(statement), d));
 }
 
-/* GCC has instructions of its own for sums of products and of differences of narrow integers. */
-static bool is_better_left_to_gcc(const loop_model *model, const placement *where) {
-  bool integers = true;
-  list_each (action, where->statement->actions)
-    integers &= action->contribution && ir_is_integer(action->value->type);
-  return model->job->settings->gcc_vectorises && integers && where->regrouped &&
-         where->vector == where->statement->depth - 1;
-}
-
-static double planned_cost(const loop_model *model, const placement *where) {
+static double planned_cost(loop_model *model, const placement *where) {
   const model_statement *statement = where->statement;
   if (where->on_diagonals)
     return scalar_cost(statement, where->innermost) / 2;
-  if (where->vector == NO_COUNTER || is_better_left_to_gcc(model, where))
+  if (where->vector == NO_COUNTER || rival_of(model, where) == RIVAL_BETTER)
     return scalar_cost(statement, where->innermost);
   if (where->jammed == NO_COUNTER)
     return cost_as_vector(statement, where->vector, where->inside);
@@ -103,7 +92,7 @@ static double planned_cost(const loop_model *model, const placement *where) {
   return where->inside != 0 ? 0 : cost_as_transposition(statement, where->vector);
 }
 
-bool schedule_gains(const loop_model *model, plan_node *plan) {
+bool schedule_gains(loop_model *model, plan_node *plan) {
   placement_list all = deepest_placements(model, plan);
   double before = 0;
   double after = 0;
@@ -138,11 +127,13 @@ ir_expr *statement_has_instances(loop_model *model, const model_statement *state
   return ir_le(ir, enough, found);
 }
 
-static int least_trips(const placement *where, int d) {
+static int least_trips(const placement *where, rival_code rival, int d) {
   const model_statement *statement = where->statement;
   bool in_block = d == where->jammed || has_dimension(where->inside, d);
+  int triangle = rival == RIVAL_SCALAR ? LEAST_TRIPS_FOR_FULL_TILES
+                                       : LEAST_TRIPS_FOR_FULL_TILES_AGAINST_VECTORS;
   if (where->in_full_tile && (d == where->vector || in_block))
-    return statement_couples(statement, d, ~0U) ? LEAST_TRIPS_FOR_FULL_TILES : LEAST_TRIPS_OUTER;
+    return statement_couples(statement, d, ~0U) ? triangle : LEAST_TRIPS_OUTER;
   if (where->on_diagonals)
     return d == statement->depth - 1   ? LEAST_TRIPS_ON_DIAGONALS
            : d == statement->depth - 2 ? LEAST_TRIPS_OUTER
@@ -160,24 +151,77 @@ static int least_trips(const placement *where, int d) {
   return in_block && where->jammed != NO_COUNTER ? LEAST_TRIPS_IN_BLOCK : 0;
 }
 
-ir_expr *schedule_pays_if(loop_model *model, plan_node *plan) {
-  ir_context *ir = model->ir;
-  int64_t least_work = LEAST_WORK;
+static int count_tables(const loop_model *model) {
+  int tables = 0;
   list_each (array, model->arrays)
-    least_work = (*array)->has_rows ? LEAST_TABLE_WORK : least_work;
-  placement_list all = deepest_placements(model, plan);
-  ir_expr *pays = ir_truth(ir, false);
-  list_each (where, all) {
-    const model_statement *statement = where->statement;
-    if (planned_cost(model, where) >= scalar_cost(statement, statement->depth - 1))
+    tables += (*array)->has_rows;
+  return model->job->input->clauses.noalias ? 0 : tables;
+}
+
+static ir_expr *pays_for_rows(loop_model *model, const model_statement *statement, int work) {
+  ir_expr *pays = statement_has_instances(model, statement, ~0U, LEAST_TABLE_WORK);
+  list_each (access, statement->accesses) {
+    if (!(*access)->row)
       continue;
-    ir_expr *large = statement_has_instances(model, statement, ~0U, least_work);
+    dimension_set within_row = 0;
     for (int d = 0; d < statement->depth; d++)
-      if (least_trips(where, d) > 0)
-        large = ir_and(
-            ir, large,
-            ir_le(ir, ir_number(ir, least_trips(where, d)), statement_trips(model, statement, d)));
-    pays = ir_or(ir, pays, large);
+      if (!ir_mentions((*access)->row, statement_loop(statement, d)->counter))
+        within_row |= 1U << d;
+    pays = ir_and(model->ir, pays, statement_has_instances(model, statement, within_row, work));
   }
   return pays;
+}
+
+static ir_expr *has_wider_unit(const loop_model *model) {
+  const ir_machine *machine = &model->job->settings->machine;
+  if (machine->isa_count == 1)
+    return ir_truth(model->ir, false);
+  const ir_isa *next = machine->isas[machine->isa_count - 2];
+  return ir_make(model->ir, &(ir_expr){.op = IR_CPU_HAS, .type = ir_bool(), .symbol = next});
+}
+
+/* Whether the plan has anything that GCC's own vector loop lacks. */
+static ir_expr *beats_vectors(loop_model *model, const placement *where, rival_code rival) {
+  const model_statement *statement = where->statement;
+  bool folds_in_registers = where->inside != 0 && rival == RIVAL_VECTORS;
+  if (rival == RIVAL_SCALAR || folds_in_registers || where->jammed != NO_COUNTER)
+    return ir_truth(model->ir, true);
+  /* Unrolled loops wait for arithmetic, and a loop that only moves data may become a call. */
+  if (!where->tiled_if && (rival == RIVAL_UNROLLED || statement->accesses.count == 1))
+    return has_wider_unit(model);
+  int64_t items = LEAST_BYTES_AGAINST_VECTORS / statement_element_bytes(statement);
+  ir_expr *beyond_cache =
+      where->tiled_if
+          ? where->tiled_if
+          : statement_has_instances(model, statement, ~statement_folds_along(statement), items);
+  return ir_or(model->ir, has_wider_unit(model), beyond_cache);
+}
+
+static ir_expr *placement_pays_if(loop_model *model, const placement *where) {
+  ir_context *ir = model->ir;
+  const model_statement *statement = where->statement;
+  rival_code rival = rival_of(model, where);
+  ir_expr *pays = ir_and(ir, beats_vectors(model, where, rival),
+                         statement_has_instances(model, statement, ~0U, LEAST_WORK));
+  int work_a_row = rival == RIVAL_SCALAR ? LEAST_WORK_A_ROW : LEAST_WORK_A_ROW_AGAINST_VECTORS;
+  if (count_tables(model) > 0)
+    pays = ir_and(ir, pays, pays_for_rows(model, statement, work_a_row * count_tables(model)));
+  for (int d = 0; d < statement->depth; d++) {
+    ir_expr *least = ir_number(ir, least_trips(where, rival, d));
+    if (least->integer > 0)
+      pays = ir_and(ir, pays, ir_le(ir, least, statement_trips(model, statement, d)));
+  }
+  return pays;
+}
+
+gain_test schedule_pays_if(loop_model *model, plan_node *plan) {
+  placement_list all = deepest_placements(model, plan);
+  gain_test test = {ir_truth(model->ir, false), "it has too few iterations to gain"};
+  list_each (where, all) {
+    if (rival_of(model, where) != RIVAL_SCALAR)
+      test.otherwise = "it has too few iterations to gain on GCC's own vectors";
+    if (planned_cost(model, where) < scalar_cost(where->statement, where->statement->depth - 1))
+      test.holds = ir_or(model->ir, test.holds, placement_pays_if(model, where));
+  }
+  return test;
 }

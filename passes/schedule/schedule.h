@@ -17,9 +17,14 @@ plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
                          schedule_effort effort);
 
 /* gain.c: whether the plan is likely to beat the loops as they are written. */
-bool schedule_gains(const loop_model *model, plan_node *plan);
+bool schedule_gains(loop_model *model, plan_node *plan);
+
+typedef struct {
+  ir_expr *holds;
+  const char *otherwise; /* why the original is taken */
+} gain_test;
 
 /* The condition on the sizes under which it is. */
-ir_expr *schedule_pays_if(loop_model *model, plan_node *plan);
+gain_test schedule_pays_if(loop_model *model, plan_node *plan);
 
 #endif

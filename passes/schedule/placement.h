@@ -1,0 +1,31 @@
+/* Where a finished plan puts a statement, and what it has to beat there. Shared by the files of
+   this folder only. */
+#ifndef PASSES_SCHEDULE_PLACEMENT_H
+#define PASSES_SCHEDULE_PLACEMENT_H
+
+#include "passes/schedule/planner.h"
+
+/* The loops round a statement that decide its cost. */
+typedef struct {
+  const model_statement *statement;
+  int innermost;
+  int vector;
+  int jammed;
+  dimension_set inside; /* the vector loop */
+  bool in_full_tile;
+  bool on_diagonals;
+  bool regrouped;
+  ir_expr *tiled_if; /* if it has tiles that only large data get */
+} placement;
+
+typedef enum {
+  RIVAL_SCALAR,
+  RIVAL_VECTORS,  /* along the loop that the plan vectorises */
+  RIVAL_UNROLLED, /* the same, round inner loops that it unrolls and shares the loads of */
+  RIVAL_BETTER,   /* with instructions that our vectoriser does not use */
+} rival_code;
+
+/* rival.c: the code that GCC is likely to make of the statement as it is written. */
+rival_code rival_of(loop_model *model, const placement *where);
+
+#endif

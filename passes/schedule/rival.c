@@ -1,0 +1,147 @@
+/* What GCC itself makes of a statement's loops. Where it vectorises them as the plan would, new
+   code only gains from a wider unit, or from what it does for data beyond the caches. In doubt GCC
+   is taken to fail, since a wrong guess that way costs a few percent, and the other way most of
+   the gain. */
+#include "passes/ir/build.h"
+#include "passes/ir/walk.h"
+#include "passes/nest/facts.h"
+#include "passes/schedule/placement.h"
+
+/* GCC's own limits. */
+enum {
+  MAX_UNROLLED_TRIPS = 16,
+  MAX_OVERLAP_TESTS = 10
+};
+
+static bool is_widened(const ir_expr *e, int most_bits) {
+  return e->op == IR_CONVERT && ir_is_integer(e->operands[0]->type) &&
+         e->operands[0]->type.bits <= most_bits;
+}
+
+static bool is_average(const ir_expr *e) {
+  if (e->op != IR_SHR && e->op != IR_DIV)
+    return false;
+  const ir_expr *sum = e->operands[0];
+  if (sum->op == IR_ADD && ir_is_constant(sum->operands[1], 1))
+    sum = sum->operands[0];
+  return ir_is_constant(e->operands[1], e->op == IR_SHR ? 1 : 2) && sum->op == IR_ADD &&
+         is_widened(sum->operands[0], 16) && is_widened(sum->operands[1], 16);
+}
+
+static bool is_widening_product(const ir_expr *e) {
+  return e->op == IR_MUL && e->type.bits == 64 && is_widened(e->operands[0], 32) &&
+         is_widened(e->operands[1], 32);
+}
+
+/* The parts of the values that the statement stores, without those of addresses. */
+static ir_expr_list computed_parts(const loop_model *model, const model_statement *statement) {
+  table seen = table_create(model->memory);
+  list_each (access, statement->accesses)
+    table_put(&seen, (*access)->address, (*access)->address);
+  ir_expr_list parts = {0};
+  list_each (action, statement->actions)
+    ir_collect(action->value, &seen, &parts);
+  return parts;
+}
+
+static bool has_instruction_of_its_own(const loop_model *model, const model_statement *statement) {
+  ir_expr_list parts = computed_parts(model, statement);
+  list_each (part, parts)
+    if (ir_is_integer((*part)->type) && (is_average(*part) || is_widening_product(*part)))
+      return true;
+  return false;
+}
+
+static bool is_integer_sum(const placement *where) {
+  list_each (action, where->statement->actions)
+    if (!action->contribution || !ir_is_integer(action->value->type))
+      return false;
+  list_each (access, where->statement->accesses)
+    if ((*access)->guard && !(*access)->writes)
+      return false;
+  return where->regrouped && where->vector == where->statement->depth - 1;
+}
+
+static bool has_plain_operations(const loop_model *model, const model_statement *statement) {
+  ir_expr_list parts = computed_parts(model, statement);
+  list_each (each, parts) {
+    const ir_expr *e = *each;
+    bool divides = (e->op == IR_DIV || e->op == IR_REM) && ir_is_integer(e->type);
+    if (e->op == IR_SELECT || e->op == IR_CALL || (divides && e->operands[1]->op != IR_CONSTANT))
+      return false;
+  }
+  return true;
+}
+
+static bool walks_evenly(loop_model *model, const model_access *access, int d) {
+  ir_var *counter = statement_loop(access->statement, d)->counter;
+  poly step;
+  poly rest;
+  poly_split(model->ir, poly_of(model->ir, access->address), ir_use(model->ir, counter), &step,
+             &rest);
+  bool even = poly_is_constant(step) && !ir_mentions(poly_expr(model->ir, rest), counter);
+  bool guarded = access->guard && (ir_mentions(access->guard, counter) ||
+                                   nest_facts(model->nest, access->guard).data);
+  return even && !guarded && access_stride(access, d) <= 1;
+}
+
+/* A store that may change a bound or a pointer makes GCC load that again and again. */
+static bool may_change_cells(const loop_model *model, const model_access *store) {
+  bool changes = store->array->has_rows && store->type.bits == 8;
+  list_each (cell, model->nest->cells)
+    changes |= ir_is_integer(store->type) &&
+               (store->type.bits == 8 || store->type.bits == (*cell)->value->type.bits);
+  return changes && !store->array->local;
+}
+
+static bool has_plain_body(loop_model *model, const nest_loop *loop) {
+  int stores = 0;
+  int arrays = 0;
+  table is_counted = table_create(model->memory);
+  list_each (each, model->statements) {
+    const model_statement *statement = *each;
+    if (nest_ancestor(statement->parent, loop->depth) != loop)
+      continue;
+    if (statement->condition || !has_plain_operations(model, statement))
+      return false;
+    list_each (access, statement->accesses) {
+      const model_array *array = (*access)->array;
+      bool carried = (*access)->writes && !access_moves(*access, loop->depth - 1);
+      if (carried || !walks_evenly(model, *access, loop->depth - 1) ||
+          ((*access)->writes && may_change_cells(model, *access)))
+        return false;
+      stores += (*access)->writes && !array->is_scalar;
+      arrays += !array->is_scalar && !table_get(&is_counted, array);
+      table_put(&is_counted, array, *access);
+    }
+  }
+  return stores * (arrays - 1) <= MAX_OVERLAP_TESTS;
+}
+
+static bool unrolls_inner_loops(const placement *where) {
+  for (int d = where->vector + 1; d < where->statement->depth; d++) {
+    const nest_loop *loop = statement_loop(where->statement, d);
+    if (loop->lower->op != IR_CONSTANT || loop->upper->op != IR_CONSTANT ||
+        loop->upper->integer > loop->lower->integer + MAX_UNROLLED_TRIPS)
+      return false;
+  }
+  return true;
+}
+
+rival_code rival_of(loop_model *model, const placement *where) {
+  const model_statement *statement = where->statement;
+  if (!model->job->settings->gcc_vectorises || where->vector == NO_COUNTER)
+    return RIVAL_SCALAR;
+  if (is_integer_sum(where))
+    return RIVAL_BETTER;
+  /* What may wrap round is no steady walk to GCC. */
+  list_each (assumption, model->nest->assumptions)
+    if ((*assumption)->range.high == UINT32_MAX && (*assumption)->parent)
+      return RIVAL_SCALAR;
+  if (!unrolls_inner_loops(where) ||
+      !has_plain_body(model, statement_loop(statement, where->vector)))
+    return RIVAL_SCALAR;
+  if (has_instruction_of_its_own(model, statement))
+    return RIVAL_BETTER;
+  return where->vector == statement->depth - 1 ? RIVAL_VECTORS : RIVAL_UNROLLED;
+}
