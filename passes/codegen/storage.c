@@ -173,7 +173,7 @@ bool storage_assign(loop_model *model, plan_node *plan, storage_plan *storage) {
     if ((*node)->kind == PLAN_PACK)
       house_packs(model, storage, *node);
   list_each (request, model->nest->requests)
-    if ((*request)->scratch)
+    if ((*request)->scratch && !ir_is_constant((*request)->value, 0))
       house_scratch(model, storage, *request);
   return true;
 }

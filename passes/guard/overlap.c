@@ -65,7 +65,7 @@ static occupant_list occupants_of(const guard_writer *g) {
   const loop_model *model = g->model;
   occupant_list all = {0};
   list_each (array, model->arrays)
-    if (!(*array)->local && !(*array)->has_rows && !nest_is_scratch(model->nest, (*array)->base))
+    if (!(*array)->local && !(*array)->has_rows)
       list_push(model->memory, all,
                 (occupant){.array = *array, .base = (*array)->base, .written = (*array)->written});
   list_each (cell, model->nest->cells) {

@@ -106,6 +106,23 @@ static void check_use(loop_model *model, const model_action *action, ir_expr *va
                "declare the array outside the marked loop");
 }
 
+/* As the library's part of a complex product is. */
+static bool is_only_for_nans(const loop_model *model, ir_expr *guard) {
+  ir_expr_list tests = nest_conjuncts(model->nest, guard);
+  list_each (test, tests)
+    if ((*test)->op == IR_NE && (*test)->operands[0] == (*test)->operands[1])
+      return true;
+  return false;
+}
+
+/* Whether the operation takes far longer than others, and as long in a vector as alone. */
+static bool is_slow_in_each_lane(loop_model *model, ir_expr *e) {
+  if (e->op == IR_CALL)
+    return e->callee->builtin == IR_BUILTIN_NONE && !is_only_for_nans(model, e->guard);
+  return (e->op == IR_DIV || e->op == IR_REM) && ir_same_type(e->type, ir_index()) &&
+         e->operands[1]->op != IR_CONSTANT && !nest_is_tame(model->nest, e->operands[0]);
+}
+
 static void find_in_part(finder *f, model_access access, const model_action *action, ir_expr *e) {
   loop_model *model = f->model;
   if (e->op == IR_LOAD) {
@@ -118,7 +135,7 @@ static void find_in_part(finder *f, model_access access, const model_action *act
       check_use(model, action, e->operands[i]);
     bool on_data = nest_facts(model->nest, e).data && !ir_same_type(e->type, ir_index());
     access.statement->operations += on_data;
-    access.statement->calls += e->op == IR_CALL && e->callee->builtin == IR_BUILTIN_NONE;
+    access.statement->calls += is_slow_in_each_lane(model, e);
   }
 }
 

@@ -132,11 +132,21 @@ static bool could_regroup(const loop_model *model, const model_access *store, ir
                                       : ir_is_integer(store->type) && store->type.bits <= 64;
 }
 
+/* The variable that a clause would name for the array. A pointer in memory goes by its address. */
+static const ir_var *variable_of(const loop_model *model, const model_array *array) {
+  if (array->local)
+    return array->local->origin;
+  list_each (cell, model->nest->cells)
+    if ((*cell)->value == array->base->var)
+      return (*cell)->address->var && (*cell)->address->var->is_object ? (*cell)->address->var
+                                                                       : NULL;
+  return array->base->var;
+}
+
 static bool may_regroup(const loop_model *model, const model_access *store, ir_op op) {
   if (ir_is_integer(store->type))
     return true;
-  const model_array *array = store->array;
-  const ir_var *named = array->local ? array->local->origin : array->base->var;
+  const ir_var *named = variable_of(model, store->array);
   list_each (clause, model->job->input->clauses.reductions)
     if (clause->op == op && (!clause->var || clause->var == named))
       return true;

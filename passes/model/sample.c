@@ -67,19 +67,26 @@ int64_t sample_value(sample *at, const ir_expr *e) {
   return value;
 }
 
-void sample_steps(const loop_nest *nest, model_access *access) {
+static double step_between(const loop_nest *nest, const model_access *access, sample *middle,
+                           int moved, int distance) {
   const model_statement *statement = access->statement;
+  sample ends[] = {sample_create(nest, SAMPLE_SIZE), sample_create(nest, SAMPLE_SIZE)};
+  for (int d = 0; d < statement->depth; d++) {
+    ir_expr *counter = ir_use(nest->ir, statement_loop(statement, d)->counter);
+    int64_t value = sample_value(middle, counter);
+    sample_set(&ends[0], counter, value);
+    sample_set(&ends[1], counter, d == moved ? value + distance : value);
+  }
+  double from = (double)sample_value(&ends[0], access->address);
+  return ((double)sample_value(&ends[1], access->address) - from) / distance;
+}
+
+void sample_steps(const loop_nest *nest, model_access *access) {
   sample middle = sample_create(nest, SAMPLE_SIZE);
-  for (int moved = 0; moved < statement->depth; moved++) {
-    sample ends[] = {sample_create(nest, SAMPLE_SIZE), sample_create(nest, SAMPLE_SIZE)};
-    for (int d = 0; d < statement->depth; d++) {
-      ir_expr *counter = ir_use(nest->ir, statement_loop(statement, d)->counter);
-      int64_t value = sample_value(&middle, counter);
-      sample_set(&ends[0], counter, value);
-      sample_set(&ends[1], counter, d == moved ? value + STEPS_MEASURED : value);
-    }
-    double from = (double)sample_value(&ends[0], access->address);
-    access->steps[moved] =
-        ((double)sample_value(&ends[1], access->address) - from) / STEPS_MEASURED;
+  bool may_wrap = ir_contains_op(access->address, IR_REM);
+  for (int d = 0; d < access->statement->depth; d++) {
+    double ahead = step_between(nest, access, &middle, d, STEPS_MEASURED);
+    double behind = may_wrap ? step_between(nest, access, &middle, d, -STEPS_MEASURED) : ahead;
+    access->steps[d] = behind * behind < ahead * ahead ? behind : ahead;
   }
 }

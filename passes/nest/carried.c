@@ -165,6 +165,8 @@ static ir_expr *find_closed_form(executor *run, const carried_set *set, carried_
     form = as_progression(run, set, value, next);
   if (!form)
     form = as_toggle(run, set, value);
+  if (!form)
+    form = as_ring_position(run, set, value, next);
   return form ? form : as_previous(run, set, value, next);
 }
 
@@ -236,6 +238,7 @@ void carried_spill(executor *run, carried_set *set, nest_loop *loop) {
       continue;
     ir_expr *adopted = adopt_inner_local(run, value, loop);
     value->local = adopted ? adopted : carried_new_local(run, value->var, outer);
+    nest_role(run->nest, value->local).local->is_carried = true;
     carried_store(run, value->local, value->first);
     run->loop = loop;
     if (!adopted)

@@ -28,6 +28,11 @@ carried_set carried_begin(executor *run, const ir_block *body, ir_expr *trip);
 /* Notes the values at the end of the iteration, and finds the closed forms. */
 void carried_solve(executor *run, carried_set *set);
 
+/* rings.c: the closed form of a position that steps by one and wraps round at a fixed length, or
+   null. `next` is its value after a step. */
+ir_expr *as_ring_position(executor *run, const carried_set *set, carried_value *value,
+                          ir_expr *next);
+
 /* A rewrite from symbols to closed forms. */
 ir_rewriter carried_closed_forms(const executor *run, const carried_set *set);
 

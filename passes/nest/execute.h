@@ -100,8 +100,14 @@ void speculate_loads(loop_nest *nest, const nest_items *items);
 
 bool items_may_overlap(loop_nest *nest, const nest_item *a, const nest_item *b);
 
+/* The same, wherever in their arrays they are. */
+bool items_may_share_array(loop_nest *nest, const nest_item *a, const nest_item *b);
+
 /* Hands stored values to the loads that follow, and merges stores to one place. */
 void forward_stores(loop_nest *nest);
+
+/* delays.c: replaces locals that only hold what the last iteration read. */
+void delays_unfold(loop_nest *nest);
 
 /* prune.c: drops the items and loops that nothing needs. */
 void prune_items(loop_nest *nest);

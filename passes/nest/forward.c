@@ -45,6 +45,10 @@ static ir_expr *leading_pointer(ir_expr *address) {
   return address->op == IR_ADD ? address->operands[0] : address;
 }
 
+bool items_may_share_array(loop_nest *nest, const nest_item *a, const nest_item *b) {
+  return bases_may_meet(nest, leading_pointer(a->address), leading_pointer(b->address));
+}
+
 bool items_may_overlap(loop_nest *nest, const nest_item *a, const nest_item *b) {
   if (!a->address || !b->address)
     return false;
@@ -52,7 +56,7 @@ bool items_may_overlap(loop_nest *nest, const nest_item *a, const nest_item *b) 
   int64_t b_start;
   if (without_constant(nest->ir, a->address, &a_start) !=
       without_constant(nest->ir, b->address, &b_start))
-    return bases_may_meet(nest, leading_pointer(a->address), leading_pointer(b->address));
+    return items_may_share_array(nest, a, b);
   uint64_t distance = (uint64_t)b_start - (uint64_t)a_start;
   return distance < (uint64_t)ir_type_bytes(a->value->type) ||
          0 - distance < (uint64_t)ir_type_bytes(b->value->type);

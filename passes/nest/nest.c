@@ -48,6 +48,8 @@ loop_nest *nest_normalise(pipeline_job *job) {
   if (job_refused(job))
     return NULL;
   prune_items(nest);
+  delays_unfold(nest);
+  prune_items(nest);
   forward_stores(nest);
   speculate_loads(nest, &nest->body);
   prune_items(nest);

@@ -69,6 +69,8 @@ typedef struct {
   ir_var *storage;
   const ir_var *origin; /* the variable that it stands for, if any */
   nest_loop *scope;
+  bool is_carried; /* a loop loads it as an iteration starts, and stores it as that ends */
+
 } nest_local;
 
 /* A place at a fixed address that bounds or addresses depend on. It is read once, into `value`,
@@ -109,9 +111,6 @@ typedef struct {
 loop_nest *nest_normalise(pipeline_job *job);
 
 void nest_print(text *out, const loop_nest *nest);
-
-/* Whether `base` is a scratch array, which the region's entry allocates. */
-bool nest_is_scratch(const loop_nest *nest, const ir_expr *base);
 
 /* 0 for no loop. */
 int nest_depth(const nest_loop *loop);

@@ -81,11 +81,10 @@ static stretch *home_of(former *f, const ir_expr *e) {
 }
 
 static bool reads_constant_memory(former *f, const nest_item *load) {
-  /* An unknown offset stands for every place in the array. */
-  nest_item anywhere = *load;
-  ir_expr *base = poly_base(poly_of(f->ir, load->address));
-  anywhere.address = ir_add(f->ir, base, ir_undefined(f->ir, ir_index()));
-  return !overlaps_any(f, &anywhere, &f->stores);
+  list_each (store, f->stores)
+    if (items_may_share_array(f->nest, *store, load))
+      return false;
+  return true;
 }
 
 /* Counts down `*budget` by the operations of `e`; false if any cannot be repeated. */

@@ -68,6 +68,14 @@ static bool at_worst(interior_bounds *b, linear_sum *sum) {
   return true;
 }
 
+ir_expr *bounds_least_at(interior_bounds *b, ir_expr *index, ir_expr *counter) {
+  linear_sum sum = linear_of(&b->v->linear, index);
+  if (!at_worst(b, &sum))
+    return NULL;
+  ir_expr *least = ir_substitute(b->v->ir, linear_expr(b->v->ir, sum), b->loop->var, counter);
+  return bounds_is_known_before(b, least) ? least : NULL;
+}
+
 bool bounds_require(interior_bounds *b, ir_expr *small, ir_expr *large) {
   ir_expr *counter = ir_use(b->v->ir, b->loop->var);
   linear_sum slack = linear_of(&b->v->linear, ir_sub(b->v->ir, large, small));

@@ -31,6 +31,9 @@ ir_expr *bounds_exact(interior_bounds *b, ir_expr *e);
 /* Requires `small <= large` of two indices. Returns false if that is no bound on the counter. */
 bool bounds_require(interior_bounds *b, ir_expr *small, ir_expr *large);
 
+/* The least value of an index in the iteration `counter`, or null unless that is known before. */
+ir_expr *bounds_least_at(interior_bounds *b, ir_expr *index, ir_expr *counter);
+
 /* Sets the interior's `start`, `end` and `exists`. */
 void bounds_solve(interior_bounds *b, loop_interior *interior);
 

@@ -10,6 +10,8 @@ enum {
   MAX_PERIOD = 16,
   /* A constant threshold up to this is taken for a margin at the start. */
   MAX_LOWER_MARGIN = 64,
+  /* Shorter rings would wrap round too often for vectors. */
+  LEAST_RING = 32,
 };
 
 typedef enum {
@@ -27,6 +29,8 @@ typedef struct {
   bool changed;
   int64_t period;
   ir_expr *phase;
+  ir_var *cursor;
+  ir_block laps;
 } edge_finder;
 
 static linear_sum sum_of(edge_finder *f, ir_expr *e) {
@@ -156,6 +160,41 @@ static int64_t settle_quotient(edge_finder *f, ir_expr *value, ir_expr *modulus)
   return settled ? turns : -1;
 }
 
+/* Whether `value` may start anywhere in its modulus or pass it often, as a ring buffer's position
+   does, and is not just a little outside it at the loop's ends. */
+static bool goes_round(edge_finder *f, ir_expr *value, ir_expr *modulus) {
+  ir_expr *upper = f->bounds.loop->upper;
+  linear_sum position = sum_of(f, value);
+  linear_sum length = sum_of(f, modulus);
+  list_each (term, position.terms)
+    if (facts_is_invariant(&f->bounds.facts, term->factor) &&
+        linear_coefficient(length, term->factor) == 0)
+      return true;
+  if (added_turns(position, length) > 0)
+    return false;
+  if (length.terms.count > 0)
+    return !is_among(f->ir, length.terms.items[0].factor, upper);
+  return upper->op != IR_CONSTANT || upper->integer > length.constant;
+}
+
+/* Requires `value / modulus` to be what it is at the cursor. Returns that, and its product with
+   the modulus in `*passed`; or null. */
+static ir_expr *settle_lap(edge_finder *f, ir_expr *value, ir_expr *modulus, ir_expr **passed) {
+  ir_context *ir = f->ir;
+  ir_expr *least = ir_number(ir, LEAST_RING);
+  ir_expr *position = bounds_least_at(&f->bounds, value, ir_use(ir, f->cursor));
+  if (!position || !bounds_require(&f->bounds, least, modulus) ||
+      !bounds_require(&f->bounds, ir_number(ir, 0), value))
+    return NULL;
+  ir_builder at = {ir, &f->laps, f->bounds.loop->location};
+  ir_expr *quotient = ir_binary(ir, IR_FLOOR_DIV, position, ir_max(ir, modulus, least));
+  ir_expr *lap = ir_put_let(&at, "lap", quotient);
+  *passed = ir_put_let(&at, "passed", ir_mul(ir, lap, modulus));
+  bool settled = bounds_require(&f->bounds, *passed, value) &&
+                 bounds_require(&f->bounds, ir_offset(ir, value, 1), ir_add(ir, *passed, modulus));
+  return settled ? lap : NULL;
+}
+
 /* The floor of `value / divisor`, which repeats from vector to vector. */
 static ir_expr *periodic_quotient(edge_finder *f, ir_expr *value, int64_t divisor) {
   ir_context *ir = f->ir;
@@ -187,17 +226,21 @@ static ir_expr *settle_division(edge_finder *f, ir_expr *e, ir_expr *modulus, bo
       bounds_require(&f->bounds, modulus->operands[1], modulus->operands[0]))
     modulus = modulus->operands[0];
   ir_expr *quotient = NULL;
+  ir_expr *passed = NULL;
   if (modulus->op == IR_CONSTANT && modulus->integer > 0 && modulus->integer <= MAX_PERIOD) {
     bool truncates = e->op == IR_DIV || e->op == IR_REM;
     if (!truncates || bounds_require(&f->bounds, ir_number(ir, 0), value))
       quotient = periodic_quotient(f, value, modulus->integer);
+  } else if (goes_round(f, value, modulus)) {
+    quotient = settle_lap(f, value, modulus, &passed);
   } else if (remainder || e->op == IR_FLOOR_DIV) {
     int64_t turns = settle_quotient(f, value, modulus);
     quotient = turns < 0 ? NULL : ir_number(ir, turns);
   }
   if (!quotient)
     return NULL;
-  ir_expr *result = remainder ? ir_sub(ir, value, ir_mul(ir, quotient, modulus)) : quotient;
+  passed = passed ? passed : ir_mul(ir, quotient, modulus);
+  ir_expr *result = remainder ? ir_sub(ir, value, passed) : quotient;
   return ir_convert(ir, e->type, result);
 }
 
@@ -328,6 +371,7 @@ static ir_block settled_body(edge_finder *f, vectoriser *v, const ir_stmt *loop)
   f->bounds = bounds_create(v, loop);
   f->period = 1;
   f->phase = NULL;
+  f->laps = (ir_block){0};
   find_wishes(f, &loop->body);
   ir_rewriter rewriter = ir_rewriter_create(f->ir);
   rewriter.visit = visit;
@@ -336,8 +380,10 @@ static ir_block settled_body(edge_finder *f, vectoriser *v, const ir_stmt *loop)
 }
 
 bool find_interior(vectoriser *v, const ir_stmt *loop, loop_interior *interior) {
-  edge_finder f = {
-      .ir = v->ir, .hints = table_create(v->memory), .polarities = table_create(v->memory)};
+  edge_finder f = {.ir = v->ir,
+                   .hints = table_create(v->memory),
+                   .polarities = table_create(v->memory),
+                   .cursor = ir_new_var(v->ir, "cursor", ir_index())};
   ir_block body = settled_body(&f, v, loop);
   if (!f.changed)
     return false;
@@ -348,7 +394,9 @@ bool find_interior(vectoriser *v, const ir_stmt *loop, loop_interior *interior) 
   put_pruned(&(ir_builder){v->ir, &pruned, 0}, &body);
   *interior = (loop_interior){.body = linear_normalise_addresses(&v->linear, &pruned),
                               .period = f.period,
-                              .phase = f.phase};
+                              .phase = f.phase,
+                              .cursor = f.cursor,
+                              .laps = f.laps};
   bounds_solve(&f.bounds, interior);
   return true;
 }

@@ -13,6 +13,8 @@ enum {
      longer ones. */
   LONG_BYTES = 2048,
   LONG_REDUCED_BYTES = 4096,
+  /* Iterations that go as an edge, where one lap ends and the next has not begun. */
+  BETWEEN_LAPS = 16,
 };
 
 /* The call that failed is made again, on a number that makes it fail. */
@@ -213,18 +215,29 @@ static void put_edge(shaper *s, const ir_builder *at, const body_form *form, ir_
   reductions_put_turn_back(&s->reductions, at);
 }
 
-static void put_with_edges(shaper *s, const ir_builder *at, const body_form *general,
-                           const body_form *inner, const loop_interior *interior, ir_expr *from,
-                           ir_expr *to) {
-  ir_context *ir = s->ir;
+/* The first iteration of the interior from `from` on, or `to`. */
+static ir_expr *put_interior_start(const ir_builder *at, const loop_interior *interior,
+                                   ir_expr *from, ir_expr *to) {
+  ir_context *ir = at->ir;
   ir_expr *start = interior->start ? ir_max(ir, from, interior->start) : from;
   if (interior->period > 1) {
     ir_expr *behind = ir_unary(ir, IR_NEG, ir_add(ir, start, interior->phase));
     start = ir_add(ir, start, ir_binary(ir, IR_AND, behind, ir_number(ir, interior->period - 1)));
   }
-  start = ir_put_let(at, "start", ir_select(ir, interior->exists, ir_min(ir, start, to), to));
-  ir_expr *end = interior->end ? ir_max(ir, start, ir_min(ir, to, interior->end)) : to;
-  end = put_named(at, "end", end);
+  return ir_put_let(at, "start", ir_select(ir, interior->exists, ir_min(ir, start, to), to));
+}
+
+static ir_expr *interior_end(ir_context *ir, const loop_interior *interior, ir_expr *start,
+                             ir_expr *to) {
+  return interior->end ? ir_max(ir, start, ir_min(ir, to, interior->end)) : to;
+}
+
+static void put_with_edges(shaper *s, const ir_builder *at, const body_form *general,
+                           const body_form *inner, const loop_interior *interior, ir_expr *from,
+                           ir_expr *to) {
+  ir_context *ir = s->ir;
+  ir_expr *start = put_interior_start(at, interior, from, to);
+  ir_expr *end = put_named(at, "end", interior_end(ir, interior, start, to));
 
   /* Both edges are one piece of code: the lower, then the interior, then the upper. */
   ir_expr *edge_from = ir_put_let(at, "from", from);
@@ -235,6 +248,27 @@ static void put_with_edges(shaper *s, const ir_builder *at, const body_form *gen
   ir_builder between = put_when(&side, ir_eq(ir, ir_use(ir, sides->var), ir_number(ir, 0)));
   ir_put_assign(&between, edge_from->var, put_range(s, &between, inner, start, end));
   ir_put_assign(&between, edge_to->var, to);
+}
+
+/* An edge and an interior in turn, once for each lap. */
+static void put_laps(shaper *s, const ir_builder *at, const body_form *general,
+                     const body_form *inner, const loop_interior *interior, ir_expr *from,
+                     ir_expr *to) {
+  ir_context *ir = s->ir;
+  ir_expr *cursor = ir_use(ir, interior->cursor);
+  ir_expr *done = ir_put_let(at, "done", from);
+  ir_put_assign(at, cursor->var, from);
+  ir_builder lap = ir_build_body(at, ir_put(at, IR_LOOP));
+  put_all(&lap, interior->laps);
+  ir_expr *start = put_interior_start(&lap, interior, cursor, to);
+  ir_expr *end = ir_put_let(&lap, "end", interior_end(ir, interior, start, to));
+  ir_builder stuck = put_when(&lap, ir_eq(ir, end, cursor));
+  ir_put_assign(&stuck, start->var, ir_min(ir, ir_offset(ir, cursor, BETWEEN_LAPS), to));
+  ir_put_assign(&stuck, end->var, start);
+  put_edge(s, &lap, general, done, start);
+  ir_put_break_if(&lap, ir_eq(ir, start, to));
+  ir_put_assign(&lap, done->var, put_range(s, &lap, inner, start, end));
+  ir_put_assign(&lap, cursor->var, end);
 }
 
 /* The same loop, counting in ones. */
@@ -270,7 +304,9 @@ static void put_shaped(shaper *s, const ir_builder *at, ir_expr *from, ir_expr *
   int most = splits && inner.lanes > general.lanes ? inner.lanes : general.lanes;
 
   reductions_put_start(&s->reductions, at, most > 0 ? most : 1);
-  if (splits)
+  if (splits && interior.laps.count > 0)
+    put_laps(s, at, &general, &inner, &interior, from, to);
+  else if (splits)
     put_with_edges(s, at, &general, &inner, &interior, from, to);
   else
     put_whole(s, at, &general, from, to);

@@ -81,6 +81,10 @@ typedef struct {
   /* The body divides the counter, plus `phase`, by numbers that go into this one. */
   int64_t period;
   ir_expr *phase;
+  /* A subscript that goes round a ring has an interior in each lap. These assignments select the
+     lap that iteration `cursor` is in, for the bounds and the body. */
+  ir_var *cursor;
+  ir_block laps;
 } loop_interior;
 
 /* Returns false if the body would be the same. */

@@ -295,6 +295,43 @@ static void read_internal_call(frame *f, gcall *call) {
     refuse_call(f, call);
 }
 
+/* GCC calls the pointer to an array `t` something like `t.3`. */
+static const char *array_name(frame *f, gcall *allocation) {
+  tree target = gimple_call_lhs(allocation);
+  tree pointer = target && TREE_CODE(target) == SSA_NAME ? SSA_NAME_VAR(target) : NULL_TREE;
+  const char *name =
+      pointer && DECL_NAME(pointer) ? IDENTIFIER_POINTER(DECL_NAME(pointer)) : "array";
+  return arena_format(f->shared->memory, "%.*s", (int)strcspn(name, "."), name);
+}
+
+static void put_local_array(frame *f, gcall *call, ir_expr *bytes) {
+  ir_callee request = {array_name(f, call), nullptr, nullptr, IR_BUILTIN_SCRATCH, IR_EFFECT_ANY};
+  ir_expr *address =
+      ir_call(f->ir, ir_pointer(f->ir), ir_intern_callee(f->ir, &request), 1, &bytes);
+  deliver_result(f, call, {address, nullptr});
+}
+
+/* A variable-length array, and the saving and restoring of the stack round its scope. What is saved
+   passes for an array too, so that it is refused like one if it outlives the region. */
+static bool read_stack_call(frame *f, gcall *call) {
+  const unsigned max_alignment_bits = 512;
+  if (!f->shared->region)
+    return false;
+  if (gimple_call_builtin_p(call, BUILT_IN_STACK_SAVE)) {
+    put_local_array(f, call, ir_number(f->ir, 0));
+    return true;
+  }
+  tree first = gimple_call_arg(call, 0);
+  if (gimple_call_builtin_p(call, BUILT_IN_STACK_RESTORE))
+    return TREE_CODE(first) == SSA_NAME && gimple_bb(SSA_NAME_DEF_STMT(first)) &&
+           graph_holds(&f->graph, gimple_bb(SSA_NAME_DEF_STMT(first)));
+  if (!gimple_call_alloca_for_var_p(call) ||
+      tree_to_uhwi(gimple_call_arg(call, 1)) > max_alignment_bits)
+    return false;
+  put_local_array(f, call, as_index(f, first));
+  return true;
+}
+
 /* Returns false if CALL is not of a built-in function that needs no call. */
 static bool read_builtin(frame *f, gcall *call) {
   if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
@@ -311,6 +348,10 @@ static bool read_builtin(frame *f, gcall *call) {
     return true;
   case BUILT_IN_PREFETCH:
     return true;
+  case BUILT_IN_ALLOCA_WITH_ALIGN:
+  case BUILT_IN_STACK_SAVE:
+  case BUILT_IN_STACK_RESTORE:
+    return read_stack_call(f, call);
   case BUILT_IN_RETURN_ADDRESS: /* GCC calls these const, but they depend on where they stand. */
   case BUILT_IN_FRAME_ADDRESS:
   case BUILT_IN_OBJECT_SIZE:

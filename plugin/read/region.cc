@@ -36,8 +36,7 @@ ir_expr *region_object(reader *shared, tree object) {
     address->var->object_bytes = MAX(int_size_in_bytes(TREE_TYPE(object)), 0);
   }
   table_put(&shared->objects, object, address);
-  if (DECL_P(object) && !POINTER_TYPE_P(TREE_TYPE(object)))
-    region_note(shared, object, address);
+  region_note(shared, object, address);
   return address;
 }
 

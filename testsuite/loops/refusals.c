@@ -41,8 +41,8 @@ void calls(int n, double *a, void (*callback)(int)) {
     a[i] = lgamma(a[i]); /* { dg-warning "call of 'lgamma'" } */
   MARKED_LOOP
     a[i] = log(a[i]) + errno; /* { dg-warning "'errno' is used" } */
-  MARKED_LOOP { /* { dg-warning "array of run-time size" } */
-    double scratch[i + 1];
+  MARKED_LOOP {
+    double scratch[i + 1]; /* { dg-warning "the shape of .scratch. changes" } */
     scratch[i / 2] = 1;
     a[i] = scratch[i / 3];
   }

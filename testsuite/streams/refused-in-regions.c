@@ -65,7 +65,7 @@ void growing(int n, float a[n]) {
 #pragma streamclk kernel
   for (int t = 0; t < n; t++) {
     sclk_stream float s[];
-    smooth(sclk_view(a, t), s); /* { dg-warning "the shape of the connector 's' changes" } */
+    smooth(sclk_view(a, t), s); /* { dg-warning "the shape of 's' changes" } */
     a[0] = t;
     smooth(s, sclk_view(a, t));
   }
