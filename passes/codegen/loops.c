@@ -139,6 +139,7 @@ static ir_stmt *write_for(code_writer w, const plan_node *node, value_bounds bou
   loop->upper = poly_canonical(ir, ir_offset(ir, bounds.high, 1));
   loop->step = 1;
   w.at = ir_build_body(&w.at, loop);
+  w.has_no_loop = false;
   write_node(w, node->children.items[0]);
   return loop;
 }
@@ -163,6 +164,7 @@ static void write_once(code_writer w, const plan_node *node, ir_expr *value) {
   ir_builder outer = w.at;
   ir_block body = {0};
   w.at.block = &body;
+  w.has_no_loop = true;
   write_node(w, node->children.items[0]);
   ir_rewriter rewriter = ir_rewriter_create(outer.ir);
   ir_rewriter_bind(&rewriter, node->first, value);

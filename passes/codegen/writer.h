@@ -20,6 +20,7 @@ typedef struct {
   isl_set *known;      /* about the parameters, which include the loops' variables */
   isl_set **instances; /* of each statement, in this iteration of the loops so far */
   bool in_full_tile;
+  bool has_no_loop; /* the nearest loop of the plan has one iteration, and is not written */
   const plan_node *pack;
   LIST(gathering) gatherings;
 } code_writer;

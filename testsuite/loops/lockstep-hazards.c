@@ -2,7 +2,7 @@
 /* { dg-do run } */
 /* { dg-plugin-args "force" } */
 /* { dg-options "-fopt-info-loop-optimized" } */
-/* { dg-final { scan-compiler-times "streamclk: rebuilt" 3 } } */
+/* { dg-final { scan-compiler-times "streamclk: rebuilt" 4 } } */
 /* { dg-final { same-bits } } */
 #include <stdio.h>
 
@@ -51,6 +51,17 @@ __attribute__((noinline)) static void relax(int n, int *d) {
         d[i * n + j] = (d[i * n + k] + 3 * d[k * n + j] + d[i * n + j]) % 1000;
 }
 
+/* The first statement's loop has one iteration, and its place is private only within that. */
+__attribute__((noinline)) static void once_a_row(int n, int *d) {
+#pragma streamclk kernel fuse(min) tile(off)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      if (j == 0)
+        d[3] = (d[3] + d[2] * 5) % 1000;
+      d[j] = (d[j] + d[j + 1]) % 1000;
+    }
+}
+
 int main(void) {
   static const int sizes[] = {0, 1, 2, 17, SIZE};
   for (int s = 0; s < 5; s++) {
@@ -62,6 +73,7 @@ int main(void) {
     unsigned hash = (unsigned)pick(n, n / 3);
     tally(n);
     relax(n, data);
+    once_a_row(n, data);
     for (int i = 0; i < SIZE * SIZE; i++)
       hash = hash * 31 + (unsigned)(data[i] + bins[i % 256] + copy[i % SIZE]);
     printf("%d %x\n", n, hash);
