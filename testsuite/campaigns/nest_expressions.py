@@ -59,7 +59,8 @@ class Expressions:
         pick = self.random.choice
         relation = pick(["<", "<=", ">", ">=", "==", "!="])
         if self.chance(0.15):
-            return f"({self.condition()} {pick(['&&', '||'])} {self.condition()})"
+            joint = pick(["&&", "&&", "||", "||", "==", "!=", "<"])
+            return f"(({self.condition()}) {joint} ({self.condition()}))"
         if self.chance(0.5) or not self.counters:
             part = "__real__ " if self.element.family == "complex" else ""
             return f"{part}{self.item()} {pick(['<', '>', '>='])} {part}{self.leaf()}"

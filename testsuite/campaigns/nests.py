@@ -136,7 +136,8 @@ class Writer:
             return self.statements()
         if len(self.e.counters) == self.depth - 1 and self.e.chance(0.35):
             others = [self.walk, self.local_array, self.running_index, self.guarded_loop]
-            pattern = self.random.choice([self.accumulation] * 6 + others)
+            others += [self.delay_line, self.ring, self.row_buffer]
+            pattern = self.random.choice([self.accumulation] * 7 + others)
             return pattern()
         lines = self.extra(self.statement, 0.15) + self.nest()
         return lines + self.extra(self.nest, 0.2) + self.extra(self.statement, 0.15)
@@ -188,6 +189,41 @@ class Writer:
         use = f"{self.e.item()} = {self.e.fitted(f'{name}[3 - {c}] + {self.e.leaf()}')};"
         self.e.counters.pop()
         return [f"T {name}[4];", *braced(head, [fill]), *braced(head, [use])]
+
+    def row_buffer(self) -> list[str]:
+        """A variable-length array, filled whole and then read."""
+        name, c = self.new_name("buffer"), self.new_name("c")
+        fill = f"for (int {c} = 0; {c} < extent; {c}++) {name}[{c}] = {self.flat_array()}[{c}];"
+
+        def use() -> list[str]:
+            at = self.e.subscript(self.e.counters[-1])
+            return [f"{self.e.item()} = {self.e.fitted(f'{name}[{at}] + {self.e.leaf()}')};"]
+
+        return [f"T {name}[extent];", fill, *self.loop(use)]
+
+    def delay_line(self) -> list[str]:
+        old, older = self.new_name("old"), self.new_name("older")
+        self.declare_result(older)
+
+        def step() -> list[str]:
+            now = self.e.fitted(self.e.value(1))
+            use = f"{self.e.item()} = {self.e.fitted(f'{older} - {old} + {self.e.leaf()}')};"
+            return [use, f"{older} = {old};", f"{old} = {now};"]
+
+        return [f"T {old} = {self.e.leaf()};", *self.loop(step)]
+
+    def ring(self) -> list[str]:
+        """A position that wraps round, and may start outside its ring."""
+        at, length = self.new_name("at"), self.new_name("length")
+        self.before.append(f"int {length} = {self.size()[0]} + 4;")
+        steps = [f"{at} = ({at} + 1) % {length};", f"{at} = ({at} + 1) & 7;"]
+        steps += [f"if (++{at} {test} {length}) {at} = 0;" for test in ("==", ">=", ">")]
+        ring, step = self.flat_array(), self.random.choice(steps)
+        start = f"{self.random.choice(['int', 'long'])} {at} = sizes->step;"
+        self.e.scalars.append(f"{ring}[{at}]")
+        inner = self.loop(lambda: [f"{self.e.item()} = {ring}[{at}];", *self.statement(), step])
+        self.e.scalars.pop()
+        return [start, *inner]
 
     def flat_array(self) -> str:
         array = Array(self.new_name("grid"), 2, "flat")
