@@ -133,20 +133,55 @@ static bool has_rate(const class_edge *edge) {
   return !edge->w || edge->w->period_weight > 0;
 }
 
-static void mark_finite(class_graph *graph) {
-  int_list stopping = {0};
+/* For each class, those that stop if it does. A buffer's reader always stops with its writer, and
+   with `backwards` the writer stops with the reader. */
+static equation_graph find_followers(const class_graph *graph, bool backwards) {
+  equation_graph followers = equations_create(graph->memory, graph->classes.count);
+  list_each (edge, graph->edges) {
+    equations_add_need(&followers, edge->parent, edge->child);
+    if (edge->w ? has_rate(edge) : backwards)
+      equations_add_need(&followers, edge->child, edge->parent);
+  }
+  return followers;
+}
+
+/* For each class, whether it follows one that a word stops. */
+static const bool *find_stopping(const class_graph *graph, const equation_graph *followers) {
+  bool *stops = arena_array(graph->memory, bool, graph->classes.count);
+  int_list reached = {0};
   list_each (edge, graph->edges)
     if (!has_rate(edge))
-      list_push(graph->memory, stopping, edge->child);
-  while (stopping.count > 0) {
-    int member = stopping.items[--stopping.count];
-    if (graph->classes.items[member].finite)
+      list_push(graph->memory, reached, edge->child);
+  while (reached.count > 0) {
+    int member = reached.items[--reached.count];
+    if (stops[member])
       continue;
-    graph->classes.items[member].finite = true;
-    list_each (index, graph->classes.items[member].edges)
-      if (has_rate(&graph->edges.items[*index]))
-        list_push(graph->memory, stopping, other_end(&graph->edges.items[*index], member));
+    stops[member] = true;
+    list_each (follower, followers->needs[member])
+      list_push(graph->memory, reached, *follower);
   }
+  return stops;
+}
+
+/* Returns false if the instants would stop, or a root would stop itself. */
+static bool mark_finite(class_graph *graph) {
+  equation_graph followers = find_followers(graph, true);
+  equation_graph readers = find_followers(graph, false);
+  const bool *finite = find_stopping(graph, &followers);
+  const bool *runs_dry = find_stopping(graph, &readers);
+  equation_order order = equations_order(&followers);
+  bool *stops_itself = arena_array(graph->memory, bool, order.groups.count);
+  list_each (edge, graph->edges)
+    if (!has_rate(edge) && order.group_of[edge->parent] == order.group_of[edge->child])
+      stops_itself[order.group_of[edge->child]] = true;
+  for (int i = 0; i < graph->classes.count; i++) {
+    clock_class *member = &graph->classes.items[i];
+    member->finite = finite[i];
+    member->runs_dry = runs_dry[i];
+    if (member->is_root && stops_itself[order.group_of[i]])
+      return false;
+  }
+  return !finite[graph->instants];
 }
 
 /* Gives rates to all that `first` determines, so that the instants, or else the fastest root,
@@ -187,13 +222,13 @@ static clock_verdict spread_rate(class_graph *graph, int first) {
 }
 
 clock_verdict classes_find_rates(class_graph *graph) {
-  mark_finite(graph);
-  list_each (member, graph->classes)
-    if (member->is_root && member->finite)
-      return CLOCKS_CONFLICT;
+  if (!mark_finite(graph))
+    return CLOCKS_CONFLICT;
   clock_verdict verdict = spread_rate(graph, graph->instants);
-  for (int i = 0; i < graph->classes.count && verdict == CLOCKS_SOLVED; i++)
-    if (graph->classes.items[i].is_root && graph->classes.items[i].rate.per == 0)
+  for (int i = 0; i < graph->classes.count && verdict == CLOCKS_SOLVED; i++) {
+    const clock_class *member = &graph->classes.items[i];
+    if (member->is_root && !member->finite && member->rate.per == 0)
       verdict = spread_rate(graph, i);
+  }
   return verdict;
 }

@@ -16,9 +16,10 @@ typedef struct {
 typedef struct {
   int_list edges; /* all that touch it */
   int island;
-  bool is_root; /* inference chooses it; every other class follows from a root by `on` */
-  bool finite;  /* it stops */
-  ratio rate;   /* unless finite; comparable within a part */
+  bool is_root;  /* inference chooses it; every other class follows from a root by `on` */
+  bool finite;   /* it stops */
+  bool runs_dry; /* because its tokens do, and not only because no more are read */
+  ratio rate;    /* unless finite; comparable within a part */
   int64_t burst;
 } clock_class;
 
@@ -46,11 +47,14 @@ typedef struct {
 /* Of the system's first `constraint_count` constraints. */
 class_graph classes_build(arena *memory, const clock_system *system, int constraint_count);
 
-/* Fills in `finite` and `rate`. It is a conflict if rates differ or a root would stop. */
+/* Fills in `finite`, `runs_dry` and `rate`. It is a conflict if rates differ, or if a root would
+   have to stop for no other reason than to keep pace with a part of itself. */
 clock_verdict classes_find_rates(class_graph *graph);
 
 /* Chooses a word for each root of the set, and stores it in `words` at the root's class. Each
-   instant takes the least step that keeps all the set's edges true. */
-clock_verdict classes_walk(const class_graph *graph, const class_set *set, const word **words);
+   instant takes the least step that keeps all the set's edges true. If `loosely`, it prefers one
+   that reads no buffer in the instant of the writing. */
+clock_verdict classes_walk(const class_graph *graph, const class_set *set, bool loosely,
+                           const word **words);
 
 #endif

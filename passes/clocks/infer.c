@@ -49,8 +49,8 @@ static clock_verdict derive_from_roots(solver *s, const class_set *set) {
   return CLOCKS_SOLVED;
 }
 
-static clock_verdict walk_and_derive(solver *s, const class_set *set) {
-  clock_verdict verdict = classes_walk(&s->graph, set, s->words);
+static clock_verdict walk_and_derive(solver *s, const class_set *set, bool loosely) {
+  clock_verdict verdict = classes_walk(&s->graph, set, loosely, s->words);
   return verdict == CLOCKS_SOLVED ? derive_from_roots(s, set) : verdict;
 }
 
@@ -62,7 +62,7 @@ static clock_verdict solve_island(solver *s, const class_set *island) {
                             s->graph.classes.items[island->roots.items[0]].rate);
   }
   clock_verdict verdict = one_rate ? derive_from_roots(s, island) : CLOCKS_CONFLICT;
-  return verdict == CLOCKS_CONFLICT ? walk_and_derive(s, island) : verdict;
+  return verdict == CLOCKS_CONFLICT ? walk_and_derive(s, island, true) : verdict;
 }
 
 /* The islands of a part, each by its first root. */
@@ -216,7 +216,16 @@ static clock_verdict accept_part(solver *s, const class_set *part) {
   return cyclic ? CLOCKS_CYCLE : CLOCKS_SOLVED;
 }
 
+static clock_verdict walk_part(solver *s, const class_set *part, bool loosely) {
+  clock_verdict verdict = walk_and_derive(s, part, loosely);
+  return verdict == CLOCKS_SOLVED ? accept_part(s, part) : verdict;
+}
+
 static clock_verdict solve_part(solver *s, const class_set *part) {
+  /* A root that stops has no even spacing. */
+  list_each (root, part->roots)
+    if (s->graph.classes.items[*root].finite)
+      return walk_part(s, part, false) == CLOCKS_SOLVED ? CLOCKS_SOLVED : walk_part(s, part, true);
   int_list islands = islands_of(s, part);
   clock_verdict verdict = CLOCKS_SOLVED;
   list_each (island, islands)
@@ -234,9 +243,7 @@ static clock_verdict solve_part(solver *s, const class_set *part) {
   if (verdict == CLOCKS_SOLVED || verdict == CLOCKS_TOO_LARGE ||
       (part->pinned && part->roots.count == 1))
     return verdict;
-
-  verdict = walk_and_derive(s, part);
-  return verdict == CLOCKS_SOLVED ? accept_part(s, part) : verdict;
+  return walk_part(s, part, true);
 }
 
 static clock_solution solve(arena *memory, const clock_system *system, int constraint_count,

@@ -7,11 +7,16 @@
 #include "passes/clocks/classes.h"
 
 #define WALK_MAX_WORK (INT64_C(1) << 26)
+#define WALK_MAX_WORK_ON_LEADS (INT64_C(1) << 22)
 
 typedef struct {
   const class_graph *graph;
   const class_set *set;
+  bool loosely;
+  int_list steady; /* the roots that never stop */
   int64_t work;
+  int64_t lead;   /* the instants by which roots run ahead of the pins */
+  bool held_back; /* some root could have run further */
   /* Each of these has an entry for every class of the graph. */
   int64_t *cost;  /* of a root: in proportion to the time between its tokens */
   int64_t *now;   /* the cut after the last instant */
@@ -79,7 +84,7 @@ static bool trial_is_gentle(const walk *w) {
       return false;
   list_each (index, w->set->edges) {
     const class_edge *edge = &w->graph->edges.items[*index];
-    if (!edge->w && w->trial[edge->child] > w->now[edge->parent])
+    if (w->loosely && !edge->w && w->trial[edge->child] > w->now[edge->parent])
       return false;
   }
   return true;
@@ -124,12 +129,12 @@ static int64_t time_of(const walk *w, const int64_t *cut, int root) {
 static bool choose_free_instant(walk *w) {
   int64_t earliest = ENDLESS;
   int64_t shortest = ENDLESS;
-  list_each (root, w->set->roots) {
+  list_each (root, w->steady) {
     earliest = count_min(earliest, time_of(w, w->now, *root));
     shortest = count_min(shortest, w->cost[*root]);
   }
   copy_cut(w, w->next, w->now);
-  list_each (root, w->set->roots) {
+  list_each (root, w->steady) {
     if (w->next[*root] > w->now[*root] || time_of(w, w->now, *root) >= earliest + shortest)
       continue;
     if (!find_least_step(w, *root))
@@ -146,18 +151,36 @@ static bool choose_pinned_instant(walk *w) {
   if (!try_step(w, w->now, instants))
     return false;
   copy_cut(w, w->next, w->trial);
-  list_each (root, w->set->roots)
-    while (time_of(w, w->next, *root) < time_of(w, w->next, instants) &&
-           try_step(w, w->next, *root))
+  int64_t goal = count_mul(w->next[instants] + w->lead, w->cost[instants]);
+  list_each (root, w->steady) {
+    while (time_of(w, w->next, *root) < goal && try_step(w, w->next, *root))
       copy_cut(w, w->next, w->trial);
+    w->held_back = w->held_back || try_step(w, w->next, *root);
+  }
   return true;
 }
 
+static bool trial_moves_a_steady_root(const walk *w) {
+  list_each (root, w->steady)
+    if (w->trial[*root] > w->next[*root])
+      return true;
+  return false;
+}
+
+/* A root that runs dry takes its tokens as they come. Other roots that stop wait to be read. */
+static void drain_finite_roots(walk *w) {
+  list_each (root, w->set->roots)
+    while (class_at(w, *root)->runs_dry && try_step(w, w->next, *root) &&
+           !trial_moves_a_steady_root(w))
+      copy_cut(w, w->next, w->trial);
+}
+
 static bool keeps_proportions(const walk *w, const int64_t *from, const int64_t *to) {
-  int first = w->set->roots.items[0];
+  int first = w->steady.items[0];
   int64_t elapsed = time_of(w, to, first) - time_of(w, from, first);
   list_each (root, w->set->roots)
-    if (time_of(w, to, *root) - time_of(w, from, *root) != elapsed)
+    if (class_at(w, *root)->finite ? to[*root] != from[*root]
+                                   : time_of(w, to, *root) - time_of(w, from, *root) != elapsed)
       return false;
   return true;
 }
@@ -189,15 +212,18 @@ static bool is_back_in_phase(const walk *w) {
   return keeps_proportions(w, w->saved, w->now);
 }
 
-static walk start_walk(const class_graph *graph, const class_set *set) {
-  walk w = {.graph = graph, .set = set};
+static walk start_walk(const class_graph *graph, const class_set *set, bool loosely) {
+  walk w = {.graph = graph, .set = set, .loosely = loosely};
   int64_t **arrays[] = {&w.cost, &w.now, &w.next, &w.trial, &w.best, &w.saved, &w.tried};
   for (int i = 0; i < COUNT_OF(arrays); i++)
     *arrays[i] = arena_array(graph->memory, int64_t, graph->classes.count);
-  int64_t common = 1;
   list_each (root, set->roots)
+    if (!class_at(&w, *root)->finite)
+      list_push(graph->memory, w.steady, *root);
+  int64_t common = 1;
+  list_each (root, w.steady)
     common = count_lcm(common, class_at(&w, *root)->rate.tokens);
-  list_each (root, set->roots) {
+  list_each (root, w.steady) {
     ratio rate = class_at(&w, *root)->rate;
     w.cost[*root] = common >= ENDLESS ? ENDLESS : count_mul(common / rate.tokens, rate.per);
   }
@@ -220,30 +246,51 @@ static bool take_instants(walk *w, word_builder *letters) {
   return fits;
 }
 
-clock_verdict classes_walk(const class_graph *graph, const class_set *set, const word **words) {
-  walk w = start_walk(graph, set);
-  word_builder *letters = arena_array(graph->memory, word_builder, set->roots.count);
+static clock_verdict walk_to_period(walk *w, const word **words) {
+  const class_set *set = w->set;
+  word_builder *letters = arena_array(w->graph->memory, word_builder, set->roots.count);
   for (int i = 0; i < set->roots.count; i++)
-    letters[i] = word_begin(graph->memory);
+    letters[i] = word_begin(w->graph->memory);
 
   /* Brent's search for a cycle: the saved cut moves up after 1, 2, 4, ... steps. */
   int64_t prefix_length = 0;
   for (int64_t steps = 1;; steps++) {
-    bool chosen = set->pinned ? choose_pinned_instant(&w) : choose_free_instant(&w);
-    if (w.work > WALK_MAX_WORK)
+    bool chosen = set->pinned ? choose_pinned_instant(w) : choose_free_instant(w);
+    if (chosen)
+      drain_finite_roots(w);
+    if (w->work > WALK_MAX_WORK)
       return CLOCKS_TOO_LARGE;
     if (!chosen)
       return CLOCKS_CONFLICT;
-    if (!take_instants(&w, letters))
+    if (!take_instants(w, letters))
       return CLOCKS_TOO_LARGE;
-    if (is_back_in_phase(&w))
+    if (is_back_in_phase(w))
       break;
     if ((steps & (steps - 1)) == 0) {
-      copy_cut(&w, w.saved, w.now);
+      copy_cut(w, w->saved, w->now);
       prefix_length = word_built_length(&letters[0]);
     }
   }
   for (int i = 0; i < set->roots.count; i++)
     words[set->roots.items[i]] = word_finish(&letters[i], prefix_length);
   return CLOCKS_SOLVED;
+}
+
+clock_verdict classes_walk(const class_graph *graph, const class_set *set, bool loosely,
+                           const word **words) {
+  walk w = start_walk(graph, set, loosely);
+  clock_verdict verdict = walk_to_period(&w, words);
+  /* A pin may ask for more than one instant can give, unless the roots have run ahead of it. */
+  int64_t work = WALK_MAX_WORK - WALK_MAX_WORK_ON_LEADS;
+  for (int64_t lead = 1;
+       verdict == CLOCKS_CONFLICT && w.held_back && lead <= WORD_MAX_COUNT && work <= WALK_MAX_WORK;
+       lead *= 2) {
+    w = start_walk(graph, set, loosely);
+    w.lead = lead;
+    w.work = work;
+    if (walk_to_period(&w, words) == CLOCKS_SOLVED)
+      verdict = CLOCKS_SOLVED;
+    work = w.work;
+  }
+  return verdict;
 }

@@ -189,6 +189,11 @@ int64_t word_date(const word *w, int64_t token) {
   return count_add(within, count_mul(periods, w->period_length));
 }
 
+int64_t word_letters_within(const word *w, int64_t tokens) {
+  int64_t date = tokens >= ENDLESS ? ENDLESS : word_date(w, tokens + 1);
+  return date >= ENDLESS ? ENDLESS : date - 1;
+}
+
 ratio word_rate(const word *w) {
   return ratio_of(w->period_weight, w->period_length);
 }

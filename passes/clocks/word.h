@@ -57,6 +57,8 @@ const word *word_pulse(arena *memory, int64_t wait, int64_t letter, int64_t ever
 int64_t word_sum(const word *w, int64_t instants);
 /* The instant that carries a token: 0 for token 0, and ENDLESS for one that never comes. */
 int64_t word_date(const word *w, int64_t token);
+/* The letters that are read before they add up to more than `tokens`. */
+int64_t word_letters_within(const word *w, int64_t tokens);
 ratio word_rate(const word *w);
 bool word_equal(const word *a, const word *b);
 /* Whether the word is `(letter)`. */

@@ -87,7 +87,7 @@ static void add_reader(planner *p, const stage *s, const view *reader) {
 static int flags_of_plan(const stage *s) {
   int flags = s->kind == STAGE_CONSTANT ? PLAN_HAS_CONSTANTS : 0;
   flags |= s->flags & STAGE_ON_DEMAND ? PLAN_HAS_GENERATORS : 0;
-  return flags | ((s->flags & STAGE_FREE) && (s->flags & STAGE_CALLS_OUT) ? PLAN_HAS_SOURCES : 0);
+  return flags | (stage_is_source(s) ? PLAN_HAS_SOURCES : 0);
 }
 
 static void add_stages(planner *p, const stage_list *sweep) {
@@ -148,9 +148,14 @@ static void add_parameters(planner *p, const stage_list *sweep) {
     list_push(p->memory, p->parameters,
               (plan_parameter){roles[parameter->role],
                                p->net->wires.items[parameter->wire].type.bytes, PLAN_NONE});
-  list_each (s, *sweep)
+  int inputs = 0;
+  list_each (s, *sweep) {
+    inputs += (*s)->kind == STAGE_INPUT;
     if ((*s)->kind == STAGE_INPUT || (*s)->kind == STAGE_OUTPUT)
       p->parameters.items[(*s)->argument].stage = (*s)->index;
+  }
+  p->layout.paces_inputs = inputs > 1 && network_has_plain_parameters(p->net);
+  p->header.flags |= p->layout.paces_inputs ? PLAN_PACES_INPUTS : 0;
 }
 
 /* Returns the offset of that many new bytes. */

@@ -15,6 +15,7 @@ typedef struct {
       cycles; /* for each of the functions after those, the last stage of its feedback loop */
   int64_t state_bytes; /* ENDLESS if there is no plan, as the state would be past the limit */
   int64_t state_alignment;
+  bool paces_inputs;
 } node_layout;
 
 node_layout layout_plan(const network *net, const stage_list *sweep);

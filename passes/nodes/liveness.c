@@ -27,18 +27,12 @@ static void limit(reach *r, int64_t tokens, int operand) {
     *r = (reach){tokens, operand};
 }
 
-/* The letters of `w` that are read before it takes more than `tokens`. */
-static int64_t letters_within(const word *w, int64_t tokens) {
-  int64_t date = word_date(w, count_add(tokens, 1));
-  return date >= ENDLESS ? ENDLESS : date - 1;
-}
-
 static int64_t tokens_through_import(const operation *op, int result, int position, int64_t had) {
   const signature_port *input = signature_operand(op->signature, position);
   const signature_port *output = signature_result(op->signature, result);
   if (!input->clock)
     return ENDLESS;
-  int64_t instants = letters_within(input->clock, had);
+  int64_t instants = word_letters_within(input->clock, had);
   return word_sum(output->clock,
                   count_add(instants, !signature_waits(op->signature, result, position)));
 }
@@ -53,7 +47,7 @@ static int64_t tokens_through(counters *c, int of_wire, int position) {
   case OP_MERGE:
     if (op->w && position == 1 && !c->negation[of_wire])
       c->negation[of_wire] = word_not(c->net->memory, op->w);
-    return op->w ? letters_within(position ? c->negation[of_wire] : op->w, had) : had;
+    return op->w ? word_letters_within(position ? c->negation[of_wire] : op->w, had) : had;
   case OP_DELAY:
     return position == 0 ? count_add(had, op->count) : had > 0 ? ENDLESS : 0;
   case OP_WINDOW:

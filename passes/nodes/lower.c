@@ -3,9 +3,21 @@
 
 #include "passes/nodes/signature.h"
 
+#include <string.h>
+
 enum {
   MAX_APPLICATIONS_IN_A_LOOP = 48
 };
+
+/* Whether `op` would miss the plain values of its own call by waiting for the inputs of `last`. */
+static bool may_run_ahead(const lowering *l, const operation *op, const operation *last) {
+  bool adjustable = false;
+  list_each (operand, op->operands)
+    adjustable |= wire_at(l, *operand)->adjustable;
+  return adjustable &&
+         memcmp(&l->inputs[l->loops.group_of[op->results.items[0]]],
+                &l->inputs[l->loops.group_of[last->results.items[0]]], sizeof(input_set)) != 0;
+}
 
 /* The operation that computes an operand, if it can do so inside its user's loop; else null. */
 static const operation *fusable_producer(const lowering *l, const operation *user, int operand) {
@@ -34,7 +46,7 @@ static void connect_applications(lowering *l, const pending_stage *pending) {
       bool uniform = wire_at(l, operand)->uniform;
       const operation *producer = uniform ? NULL : fusable_producer(l, op, operand);
       if (producer && op->function->by_value[position] &&
-          fused.count < MAX_APPLICATIONS_IN_A_LOOP) {
+          !may_run_ahead(l, producer, pending->op) && fused.count < MAX_APPLICATIONS_IN_A_LOOP) {
         source = (token_source){FROM_APPLICATION, fused.count, source.type};
         list_push(l->memory, fused, producer);
       } else if (!uniform) {
@@ -121,6 +133,20 @@ static void count_uses(lowering *l) {
       use(l, *operand, matters, &reached);
 }
 
+static void find_inputs(lowering *l, const equation_graph *dependences) {
+  l->inputs = arena_array(l->memory, input_set, l->loops.groups.count);
+  for (int i = 0; i < l->net->parameters.count; i++) {
+    const node_parameter *parameter = &l->net->parameters.items[i];
+    if (parameter->role == ROLE_INPUT)
+      l->inputs[l->loops.group_of[parameter->wire]].bits[i / 64] |= UINT64_C(1) << i % 64;
+  }
+  for (int group = 0; group < l->loops.groups.count; group++)
+    list_each (member, l->loops.groups.items[group].members)
+      list_each (needed, dependences->needs[*member])
+        for (int i = 0; i < COUNT_OF(l->inputs->bits); i++)
+          l->inputs[group].bits[i] |= l->inputs[l->loops.group_of[*needed]].bits[i];
+}
+
 static void add_output(lowering *l, int parameter) {
   int of_wire = l->net->parameters.items[parameter].wire;
   stage *output =
@@ -154,6 +180,7 @@ stage_list stages_lower(const network *net, const clocking *clocks) {
   l.closers = arena_array(memory, stage *, net->wires.count);
   equation_graph dependences = network_dependences(net);
   l.loops = equations_order(&dependences);
+  find_inputs(&l, &dependences);
   count_uses(&l);
 
   list_each (op, net->operations)

@@ -18,6 +18,11 @@ typedef struct {
   const sampling *sampled;
 } pending_stage;
 
+/* A bit for each of the node's parameters. */
+typedef struct {
+  uint64_t bits[NETWORK_MAX_PARAMETERS / 64];
+} input_set;
+
 typedef struct {
   const network *net;
   const clocking *clocks;
@@ -29,6 +34,7 @@ typedef struct {
   bool *resolving; /* whether its view is being found */
   stage **closers; /* the copy that closes a cycle of views at it, if any */
   equation_order loops;
+  input_set *inputs; /* that lead to each group of `loops` */
 } lowering;
 
 static inline const wire *wire_at(const lowering *l, int index) {

@@ -110,6 +110,13 @@ void network_call(network *net, ir_location location, const network *callee, con
   }
 }
 
+bool network_has_plain_parameters(const network *net) {
+  list_each (parameter, net->parameters)
+    if (parameter->role == ROLE_VALUE || parameter->role == ROLE_POINTER)
+      return true;
+  return false;
+}
+
 static bool only_renames(const operation *op) {
   return op->kind == OP_SAME || op->kind == OP_PASS;
 }
@@ -198,11 +205,15 @@ static void find_uniform_wires(network *net) {
     const operation *op = &net->operations.items[group->members.items[0]];
     bool uniform = !group->cyclic && gives_uniform(net, op);
     bool borrows = op->kind == OP_APPLY && op->function->holds_address;
-    list_each (operand, op->operands)
+    bool adjustable = op->kind == OP_PARAMETER;
+    list_each (operand, op->operands) {
       borrows |= net->wires.items[*operand].borrowed;
+      adjustable |= net->wires.items[*operand].adjustable;
+    }
     list_each (result, op->results) {
       wire *made = &net->wires.items[*result];
       made->uniform = uniform;
+      made->adjustable = uniform && adjustable;
       made->borrowed = borrows && made->type.scalar.kind == IR_POINTER;
     }
   }

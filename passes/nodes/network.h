@@ -7,6 +7,7 @@
 #include "passes/ir/ir.h"
 
 #define NETWORK_MAX_OPERATIONS 200000
+#define NETWORK_MAX_PARAMETERS 256
 #define NETWORK_MAX_STATE_BYTES (INT64_C(1) << 30)
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
   int instants;    /* the wire whose clock is the instants of the node that it belongs to */
   bool borrowed;   /* it may point into a value that lasts only for a batch */
   bool uniform;    /* a constant or a plain parameter, or computed from such: it has no clock */
+  bool adjustable; /* it is uniform, and depends on a plain parameter */
 } wire;
 
 typedef enum {
@@ -147,6 +149,8 @@ void network_call(network *net, ir_location location, const network *callee, con
 static inline const operation *network_definition(const network *net, int of_wire) {
   return &net->operations.items[net->wires.items[of_wire].definition];
 }
+
+bool network_has_plain_parameters(const network *net);
 
 /* Follows definitions that only rename a wire. */
 int network_origin(const network *net, int of_wire);

@@ -95,6 +95,7 @@ compiled_node *node_compile(network *net) {
     return NULL;
   stage_list stages = stages_lower(net, &node->clocks);
   node->sweep = stages_arrange(net->memory, &stages);
+  stages_hold_waiting_tokens(net, &node->sweep);
   node->layout = layout_plan(net, &node->sweep);
   if (node->layout.state_bytes >= ENDLESS) {
     network_fail(net, net->location,

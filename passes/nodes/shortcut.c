@@ -303,6 +303,20 @@ static void check_ports(shortcut *c, const stage *s) {
     stop_if(&c->w.outer, ir_not(c->ir, lacks_token(c, s, 0)));
 }
 
+/* An input that has run well ahead of another is left to the runtime, which paces it. */
+static void check_leads(const shortcut *c, const stage *s) {
+  for (int reader = 0; reader < s->readers.count && s->readers.count > 1; reader++) {
+    const view *tokens = &s->readers.items[reader];
+    if (tokens->from->constant || tokens->tie != READER_APART)
+      continue;
+    int64_t limit = c->node->layout.queues[tokens->from->index].limit;
+    int64_t most = (limit + tokens->backlog) / 2 - tokens->from->burst;
+    ir_expr *unread = ir_sub(c->ir, number_at(c, end_of(c, tokens->from->index)),
+                             number_at(c, position_of(c, s, reader)));
+    stop_if(&c->w.outer, ir_lt(c->ir, ir_number(c->ir, most), unread));
+  }
+}
+
 /* For the stages from `first` to before `end`. */
 static ir_function *build(ir_context *ir, const compiled_node *node, int first, int end) {
   for (int i = first; i < end; i++)
@@ -316,8 +330,11 @@ static ir_function *build(ir_context *ir, const compiled_node *node, int first, 
   writer_start(&c.w, function, ir_add_parameter(ir, function, "arguments", ir_pointer(ir)));
   c.ports = arena_array(ir_arena(ir), ir_expr *, net->parameters.count);
   c.moved = ir_new_var(ir, "moved", ir_bool());
-  for (int i = first; i < end; i++)
+  for (int i = first; i < end; i++) {
     check_ports(&c, node->sweep.items[i]);
+    if (first == 0 && node->layout.paces_inputs)
+      check_leads(&c, node->sweep.items[i]);
+  }
 
   /* The firings add their uniform values to the function as they go, so they are appended last. */
   ir_block sweep = {0};

@@ -14,6 +14,7 @@ typedef struct {
   token_type type; /* of what one firing writes */
   int prefill;     /* the uniform wire that gives its delayed tokens, or -1 */
   int64_t head;    /* their bytes */
+  int64_t burst;   /* the most bytes that an instant writes */
   bool constant;
   int index; /* in the plan */
 } queue;
@@ -73,6 +74,13 @@ stage_list stages_lower(const network *net, const clocking *clocks);
 
 /* arrange.c: returns them in the order of a sweep, with groups added and flags set. */
 stage_list stages_arrange(arena *memory, const stage_list *stages);
+
+/* waiting.c: adds to the readers' backlogs what the clocks do not show. */
+void stages_hold_waiting_tokens(const network *net, const stage_list *sweep);
+
+static inline bool stage_is_source(const stage *s) {
+  return (s->flags & STAGE_FREE) && (s->flags & STAGE_CALLS_OUT);
+}
 
 /* The longest period of a word for which a stage gets a loop over whole periods. */
 enum {

@@ -20,8 +20,8 @@ view lower_add_queue(lowering *l, stage *writer, int of_wire) {
   *added = (queue){.writer = writer, .type = wire_at(l, of_wire)->type, .prefill = -1};
   list_push(l->memory, writer->queues, added);
   int64_t bytes = added->type.bytes;
-  int64_t burst = clocking_word(l->clocks, of_wire)->largest_letter;
-  return (view){added, 0, bytes, bytes, count_mul(burst, bytes), READER_APART};
+  added->burst = count_mul(clocking_word(l->clocks, of_wire)->largest_letter, bytes);
+  return (view){added, 0, bytes, bytes, added->burst, READER_APART};
 }
 
 void lower_set_copy_of(lowering *l, stage *s, source_kind kind, int index, token_type type) {

@@ -7,8 +7,6 @@
 #include "plugin/streams/kernel.h"
 #include "plugin/streams/storage.h"
 
-static const int most_parameters = 256;
-
 static vec<declared_node *> nodes;
 static vec<tree> recent_parameters; /* of the declaration being parsed */
 static int errors_before_body;      /* -1 if the body is abandoned */
@@ -78,7 +76,7 @@ static void read_ports(declared_node *node) {
       node->failed = true;
     list_push(streams_arena(), node->ports, port);
   }
-  if (node->ports.count > most_parameters)
+  if (node->ports.count > NETWORK_MAX_PARAMETERS)
     node->failed = !refuse_declaration(node->decl, "has more than 256 parameters",
                                        "gather some in an array or a struct");
   if (!node->failed && node->types && strcmp(node->types, types.bytes) != 0)

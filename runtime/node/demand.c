@@ -3,28 +3,17 @@
    be understated, as long as it is not zero: the next sweep asks again. */
 #include "runtime/node/run.h"
 
-static bool comes_from_free_stage(const node_run *run, int64_t reader) {
-  return run->stages[run->queues[run->readers[reader].queue].writer].flags & STAGE_FREE;
-}
-
-static int64_t tokens_taken(const node_run *run, const plan_stage *s, int64_t reader,
-                            int64_t firings) {
-  int64_t side = reader - s->first_reader;
-  return s->kind == STAGE_MERGE && side < 2 ? sclk_node_merge_takes(run, s, (int)side, firings)
-                                            : firings;
-}
-
 /* How many of that many firings the node's inputs allow. */
 static int64_t firings_allowed(const node_run *run, const plan_stage *s, int64_t firings) {
   for (int64_t r = s->first_reader; r < s->first_reader + s->reader_count; r++) {
     int64_t tokens = tokens_for(run, r);
     if (s->kind == STAGE_NODE || comes_from_free_stage(run, r) ||
-        tokens_taken(run, s, r, firings) <= tokens)
+        sclk_node_tokens_taken(run, s, r, firings) <= tokens)
       continue;
     int64_t low = tokens;
     while (s->kind == STAGE_MERGE && low + 1 < firings) {
       int64_t middle = low + (firings - low) / 2;
-      if (tokens_taken(run, s, r, middle) <= tokens)
+      if (sclk_node_tokens_taken(run, s, r, middle) <= tokens)
         low = middle;
       else
         firings = middle;
@@ -65,7 +54,8 @@ static bool pass_demand_back(const node_run *run, const plan_stage *s) {
   for (int64_t r = s->first_reader; r < s->first_reader + s->reader_count; r++) {
     const plan_reader *reader = &run->readers[r];
     const plan_queue *queue = &run->queues[reader->queue];
-    int64_t tokens = tokens_taken(run, s, r, comes_from_free_stage(run, r) ? allowed : wanted);
+    int64_t tokens =
+        sclk_node_tokens_taken(run, s, r, comes_from_free_stage(run, r) ? allowed : wanted);
     if (tokens == 0 || run->positions[r] == READER_GONE)
       continue;
     int64_t missing = run->positions[r] +
@@ -77,18 +67,39 @@ static bool pass_demand_back(const node_run *run, const plan_stage *s) {
   return again;
 }
 
-static int64_t wanted_for_itself(const node_run *run, const plan_stage *s, demand_kind kind) {
+static bool is_an_end(const plan_stage *s) {
+  return s->kind == STAGE_OUTPUT || (s->queue_count == 0 && !(s->flags & STAGE_FREE));
+}
+
+static int64_t wanted_for_itself(const node_run *run, const plan_stage *s, demand_kind kind,
+                                 bool exact) {
+  int64_t most = exact ? smaller(state_of(run, s)->wanted, MOST_AT_ONCE) : MOST_AT_ONCE;
   if (s->kind == STAGE_OUTPUT)
-    return larger(room_in(port_at(run, s->argument)), kind == DEMAND_PROBE);
-  bool is_sink = s->queue_count == 0;
-  return !(s->flags & STAGE_FREE) && (kind != DEMAND_EXACT || is_sink) ? MOST_AT_ONCE : 0;
+    return smaller(most, larger(room_in(port_at(run, s->argument)), kind == DEMAND_PROBE));
+  return (exact ? is_an_end(s) : !(s->flags & STAGE_FREE)) ? most : 0;
+}
+
+bool sclk_node_must_proceed(const node_run *run) {
+  sclk_node_foresee(run);
+  bool lacks_input = false;
+  for (int64_t i = run->header->first_running; i < run->header->stage_count; i++) {
+    const plan_stage *s = &run->stages[i];
+    if (is_an_end(s) && state_of(run, s)->wanted > 0)
+      return true;
+    lacks_input |= s->kind == STAGE_INPUT && !state_of(run, s)->finished &&
+                   port_at(run, s->argument)->count == 0;
+  }
+  return !lacks_input;
 }
 
 bool sclk_node_demand(node_run *run, demand_kind kind) {
   const plan_stage *first = run->stages + run->header->first_running;
   const plan_stage *end = run->stages + run->header->stage_count;
+  bool exact = kind != DEMAND_EAGER && (run->header->flags & PLAN_HAS_SOURCES);
+  if (exact)
+    sclk_node_foresee(run);
   for (const plan_stage *s = first; s < end; s++)
-    state_of(run, s)->wanted = wanted_for_itself(run, s, kind);
+    state_of(run, s)->wanted = wanted_for_itself(run, s, kind, exact);
   bool generating = false;
   for (bool again = true; again;) {
     again = false;

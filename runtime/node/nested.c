@@ -41,7 +41,7 @@ static bool collect_output(const node_run *run, const binding *output, bool ende
 }
 
 bool sclk_node_fire_nested(node_run *run, const plan_stage *s) {
-  node_run inner = open_plan(run->functions[s->function]);
+  node_run inner = open_nested(run, s);
   int64_t count = inner.header->parameter_count;
   binding bindings[count + 1];
   void *arguments[count + 1];
@@ -55,7 +55,6 @@ bool sclk_node_fire_nested(node_run *run, const plan_stage *s) {
     bool is_port = inner.parameters[i].role >= PARAMETER_INPUT;
     arguments[i] = is_port ? (void *)&bindings[i].now : bindings[i].now.data;
   }
-  attach_state(&inner, run->state + s->argument);
   inner.arguments = arguments;
   inner.last_piece = last_piece;
   sclk_node_settle(&inner);

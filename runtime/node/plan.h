@@ -45,6 +45,7 @@ enum {
   PLAN_HAS_GENERATORS = 1 << 0, /* some stage is STAGE_ON_DEMAND */
   PLAN_HAS_SOURCES = 1 << 1,    /* and calls a function of the user's, so demand must be exact */
   PLAN_HAS_CONSTANTS = 1 << 2,
+  PLAN_PACES_INPUTS = 1 << 3, /* it has several, and plain parameters that may change */
 };
 
 /* One firing of a stage takes a token from each reader and writes one to each queue, unless it

@@ -32,9 +32,8 @@ static bool is_exhausted(const node_run *run, const plan_stage *s) {
     return true;
   if (s->kind == STAGE_SAMPLE && is_left_with(run, s, 0))
     return true;
-  for (int side = 0; side < s->reader_count; side++)
-    if (has_run_dry(run, s->first_reader + side) &&
-        (s->kind != STAGE_MERGE || side == 2 || sclk_node_merge_takes(run, s, side, 1) > 0))
+  for (int64_t r = s->first_reader; r < s->first_reader + s->reader_count; r++)
+    if (has_run_dry(run, r) && sclk_node_tokens_taken(run, s, r, 1) > 0)
       return true;
   return false;
 }

@@ -70,6 +70,13 @@ static inline void attach_state(node_run *run, void *state) {
   run->positions = (int64_t *)(run->queue_states + run->header->queue_count);
 }
 
+/* The node of another file that a stage runs, with its state. */
+static inline node_run open_nested(const node_run *run, const plan_stage *s) {
+  node_run inner = open_plan(run->functions[s->function]);
+  attach_state(&inner, run->state + s->argument);
+  return inner;
+}
+
 static inline const plan_pattern *patterns_of(const node_run *run) {
   return (const plan_pattern *)(run->parameters + run->header->parameter_count);
 }
@@ -88,6 +95,18 @@ static inline port *port_at(const node_run *run, int64_t parameter) {
 
 static inline int64_t room_in(const port *p) {
   return p->count < MOST_AT_ONCE ? (int64_t)p->count : MOST_AT_ONCE;
+}
+
+/* While more is sure to come, batches are rounded so that vector loops have no remainder. */
+static inline int64_t round_batch(int64_t firings) {
+  enum {
+    MULTIPLE = 128
+  };
+  return firings > MULTIPLE ? firings - firings % MULTIPLE : firings;
+}
+
+static inline bool comes_from_free_stage(const node_run *run, int64_t reader) {
+  return run->stages[run->queues[run->readers[reader].queue].writer].flags & STAGE_FREE;
 }
 
 /* The tokens that a reader could take now. */
@@ -179,20 +198,32 @@ int64_t sclk_node_ones(const node_run *run, const plan_stage *s, int64_t letters
 
 bool sclk_node_select(node_run *run, const plan_stage *s);
 
-/* The tokens that the next `firings` of a merge take from one of its first two readers, as far as
-   its condition is known. */
-int64_t sclk_node_merge_takes(const node_run *run, const plan_stage *s, int side, int64_t firings);
+/* The tokens that the next `firings` of a stage take from one of its readers. For a merge, that is
+   as far as its condition is known. */
+int64_t sclk_node_tokens_taken(const node_run *run, const plan_stage *s, int64_t reader,
+                               int64_t firings);
+
+/* How many of a stage's next `letters` conditions are known to be false. */
+int64_t sclk_node_known_zeros(const node_run *run, const plan_stage *s, int64_t letters);
 
 /* ---- demand.c */
 
 typedef enum {
-  DEMAND_EAGER, /* all that the inputs determine is wanted */
-  DEMAND_EXACT, /* only what the outputs have room for */
-  DEMAND_PROBE, /* as eager, and a token beyond a full output */
+  DEMAND_EAGER,  /* all that the inputs determine is wanted */
+  DEMAND_NEEDED, /* with a source, only what leads to a sink or to a token that has room */
+  DEMAND_PROBE,  /* the same, and a token beyond a full output */
 } demand_kind;
 
 /* Sets each stage's `wanted`. Returns whether any stage that runs on demand is wanted. */
 bool sclk_node_demand(node_run *run, demand_kind kind);
+
+/* Whether a stall cannot be put down to an empty input. */
+bool sclk_node_must_proceed(const node_run *run);
+
+/* ---- pace.c */
+
+/* Runs until nothing can proceed, but leaves in its port what an input has too early. */
+void sclk_node_pace(node_run *run);
 
 /* ---- retire.c */
 
@@ -210,6 +241,8 @@ void sclk_node_clear(const node_run *run);
 void sclk_node_prepare(node_run *run);
 /* Fires each stage once, or goes round its loop. Returns whether there may be more to do. */
 bool sclk_node_advance(node_run *run);
+/* Whether some output that is still open has no room; if `pending`, for a token that is ready. */
+bool sclk_node_has_full_output(const node_run *run, bool pending);
 /* Runs until nothing can proceed, and returns what sclk_run or sclk_flush would. */
 int sclk_node_settle(node_run *run);
 /* Reports a plan that this library cannot follow. */
@@ -224,6 +257,9 @@ bool sclk_node_fire_nested(node_run *run, const plan_stage *s);
 /* For each parameter, `tokens` holds the length of an input and gets that of an output: what the
    inputs determine, or a bound on it under a data-dependent clock. False if memory ran out. */
 bool sclk_node_count(const sclk_node_info *node, int64_t *tokens);
+
+/* Leaves in each stage's `wanted` a bound on how often the inputs at hand let it fire. */
+void sclk_node_foresee(const node_run *run);
 
 /* ---- crew.c */
 

@@ -158,16 +158,26 @@ bool sclk_node_select(node_run *run, const plan_stage *s) {
   return f.in[0].left != before.in[0].left || f.in[1].left != before.in[1].left;
 }
 
-int64_t sclk_node_merge_takes(const node_run *run, const plan_stage *s, int side, int64_t firings) {
-  int64_t ones = 0;
+int64_t sclk_node_known_zeros(const node_run *run, const plan_stage *s, int64_t letters) {
+  feed truths = feed_of(run, s->first_reader + s->reader_count - 1);
+  int64_t zeros = 0;
+  for (int64_t i = 0; i < smaller(letters, truths.left); i++)
+    zeros += truths.at[i * truths.hop] == 0;
+  return zeros;
+}
+
+int64_t sclk_node_tokens_taken(const node_run *run, const plan_stage *s, int64_t reader,
+                               int64_t firings) {
+  int64_t side = reader - s->first_reader;
+  if (s->kind != STAGE_MERGE || side == 2)
+    return firings;
+  int64_t ones;
   if (s->pattern != PLAN_NONE) {
     int64_t phase = state_of(run, s)->phase;
     ones = sclk_node_ones(run, s, phase + firings) - sclk_node_ones(run, s, phase);
   } else {
-    feed truths = feed_of(run, s->first_reader + 2);
-    firings = smaller(firings, truths.left);
-    for (int64_t i = 0; i < firings; i++)
-      ones += truths.at[i * truths.hop] != 0;
+    firings = smaller(firings, tokens_for(run, s->first_reader + 2));
+    ones = firings - sclk_node_known_zeros(run, s, firings);
   }
   return side == 0 ? ones : firings - ones;
 }

@@ -2,12 +2,6 @@
    Nothing here allocates, locks or calls the system. */
 #include "runtime/node/run.h"
 
-/* While more is sure to come, batches are whole multiples of this, so that vector loops have no
-   remainder. */
-enum {
-  ROUND_BATCH = 128
-};
-
 static inline void copy_bytes(char *to, const char *from, int64_t bytes) {
   if (bytes == 4)
     memcpy(to, from, 4);
@@ -67,8 +61,8 @@ static inline __attribute__((always_inline)) int64_t fire_batch(node_run *run, c
     firings = open_queue(run, s->first_queue + q, firings, &places[q]);
   if (firings <= 0)
     return 0;
-  if (run->blocked && firings > ROUND_BATCH)
-    firings -= firings % ROUND_BATCH;
+  if (run->blocked)
+    firings = round_batch(firings);
   for (int64_t r = 0; r < s->reader_count; r++)
     pointers[r] = next_token(run, s->first_reader + r);
 
@@ -173,8 +167,7 @@ static bool sweep(node_run *run) {
   return moved;
 }
 
-/* Whether some output that is still open has no room; if `pending`, for a token that is ready. */
-static bool has_full_output(const node_run *run, bool pending) {
+bool sclk_node_has_full_output(const node_run *run, bool pending) {
   for (int64_t i = 0; i < run->header->parameter_count; i++) {
     if (run->parameters[i].role != PARAMETER_OUTPUT || port_at(run, i)->count > 0)
       continue;
@@ -189,15 +182,15 @@ bool sclk_node_advance(node_run *run) {
   bool exact = run->header->flags & PLAN_HAS_SOURCES;
   bool generates = run->header->flags & PLAN_HAS_GENERATORS;
   if (generates)
-    sclk_node_demand(run, exact ? DEMAND_EXACT : DEMAND_EAGER);
+    sclk_node_demand(run, DEMAND_NEEDED);
   bool moved = sweep(run);
   if (!run->blocked && !generates && !run->last_piece)
     return false;
   if (sclk_node_retire(run) || moved)
     return true;
   /* A stage that no output needs just now may still hold up a queue that one does. */
-  return exact && run->blocked && !has_full_output(run, false) &&
-         sclk_node_demand(run, DEMAND_EAGER) && sweep(run);
+  return exact && run->blocked && !sclk_node_has_full_output(run, false) &&
+         sclk_node_must_proceed(run) && sclk_node_demand(run, DEMAND_EAGER) && sweep(run);
 }
 
 void sclk_node_clear(const node_run *run) {
@@ -208,8 +201,7 @@ void sclk_node_clear(const node_run *run) {
   for (const plan_stage *s = run->stages; s < run->stages + run->header->stage_count; s++) {
     if (s->kind != STAGE_NODE)
       continue;
-    node_run inner = open_plan(run->functions[s->function]);
-    attach_state(&inner, run->state + s->argument);
+    node_run inner = open_nested(run, s);
     sclk_node_clear(&inner);
   }
 }
@@ -230,11 +222,14 @@ void sclk_node_prepare(node_run *run) {
 int sclk_node_settle(node_run *run) {
   if (!((state_header *)run->state)->started || (run->header->flags & PLAN_HAS_CONSTANTS))
     sclk_node_prepare(run);
-  while (sclk_node_advance(run))
-    continue;
-  if (run->blocked && has_full_output(run, true))
+  if ((run->header->flags & PLAN_PACES_INPUTS) && !run->last_piece)
+    sclk_node_pace(run);
+  else
+    while (sclk_node_advance(run))
+      continue;
+  if (run->blocked && sclk_node_has_full_output(run, true))
     return SCLK_NEED_ROOM;
-  if ((run->header->flags & PLAN_HAS_GENERATORS) && has_full_output(run, false) &&
+  if ((run->header->flags & PLAN_HAS_GENERATORS) && sclk_node_has_full_output(run, false) &&
       sclk_node_demand(run, DEMAND_PROBE))
     return SCLK_NEED_ROOM;
   return run->last_piece ? SCLK_DONE : SCLK_NEED_INPUT;

@@ -79,9 +79,63 @@ sclk_node void busy(struct codec *c, sclk_stream int x, sclk_out int y) {
   y = coded + 1;
 }
 
+sclk_kernel void ends(sclk_stream int w[3000], sclk_out int y) {
+  y = w[0] + w[2999];
+}
+
+sclk_node void blocks(int *next, sclk_stream int x, sclk_out int y) {
+  int counted;
+  count_up(next, counted);
+  ends(sclk_window(x + sclk_buffer(counted), 3000, 3000), y);
+}
+
+sclk_node void late(int *next, sclk_stream int x, sclk_stream int other, sclk_out int y) {
+  int counted;
+  count_up(next, counted);
+  y = sclk_buffer(x + sclk_buffer(counted)) + other;
+}
+
+sclk_node void gated(int *next, sclk_stream _Bool open, sclk_out int y) {
+  int counted;
+  count_up(next, counted);
+  y = sclk_when(sclk_buffer(counted), open);
+}
+
 static int many[40000], results[20000];
 
+static void a_source_is_called_only_for_what_an_output_needs(void) {
+  int next = 0;
+  sclk_stream int y[];
+  blocks(&next, sclk_view(many, 8999), y);
+  EXPECT_STREAM(int, y, 2999, 8999);
+  EXPECT(next == 6000);
+
+  static sclk_state(blocks) s;
+  sclk_reset(blocks, &s);
+  sclk_port(int) out = {results, 100};
+  next = 0;
+  for (int given = 7; given < 9000; given += 7) {
+    sclk_port(int) x = {many, 7};
+    EXPECT(sclk_run(blocks, &s, &next, &x, &out) == SCLK_NEED_INPUT && x.count == 0);
+    EXPECT(next == given / 3000 * 3000);
+  }
+
+  static sclk_state(late) t;
+  sclk_reset(late, &t);
+  sclk_port(int) x = {many, 40000}, other = {many, 5};
+  next = 0;
+  EXPECT(sclk_run(late, &t, &next, &x, &other, &out) == SCLK_NEED_INPUT && next == 6);
+  EXPECT(sclk_flush(late, &t, &next, &x, &other, &out) == SCLK_DONE && next == 6);
+
+  _Bool open[50] = {[4] = 1};
+  next = 0;
+  gated(&next, open, y);
+  EXPECT_STREAM(int, y, 4);
+  EXPECT(next == 6);
+}
+
 int main(void) {
+  a_source_is_called_only_for_what_an_output_needs();
   struct codec c = {0, pthread_self()};
   short pcm[11] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
   sclk_stream unsigned char bits[];

@@ -121,6 +121,31 @@ static void a_short_input_holds_up_only_what_needs_it(void) {
   EXPECT(all.count == 0 && sum.count == COUNT - 5 && got[COUNT - 1] == 2 * samples[COUNT - 1]);
 }
 
+sclk_node void lopsided(int gain, sclk_stream int x, sclk_stream int y, sclk_out int sum) {
+  int scaled = gain * x;
+  sum = scaled + y;
+}
+
+static void an_input_that_runs_ahead_keeps_its_parameter(size_t piece) {
+  static int ones[COUNT], zeros[COUNT], sums[COUNT];
+  for (int i = 0; i < COUNT; i++)
+    ones[i] = 1;
+  static sclk_state(lopsided) s;
+  sclk_reset(lopsided, &s);
+  sclk_port(int) x = {ones, 0}, y = {zeros, 0}, sum = {sums, COUNT};
+  while (x.count == 0) {
+    x.count = piece;
+    EXPECT(sclk_run(lopsided, &s, 2, &x, &y, &sum) == SCLK_NEED_INPUT);
+  }
+  long early = x.data - ones, wrong = 0;
+  x.count = COUNT - early;
+  y.count = COUNT;
+  EXPECT(sclk_run(lopsided, &s, 3, &x, &y, &sum) == SCLK_NEED_INPUT && sum.count == 0);
+  for (int i = 0; i < COUNT; i++)
+    wrong += sums[i] != (i < early ? 2 : 3);
+  EXPECT(early >= 1000 && wrong == 0);
+}
+
 sclk_node void counting(sclk_out int all, sclk_out int few) {
   all = sclk_fby(0, all + 1);
   few = sclk_when(all, "0101(0)");
@@ -155,6 +180,8 @@ int main(void) {
   it_does_so_token_by_token_too();
   an_output_that_is_just_full_needs_no_room();
   a_short_input_holds_up_only_what_needs_it();
+  an_input_that_runs_ahead_keeps_its_parameter(1);
+  an_input_that_runs_ahead_keeps_its_parameter(COUNT);
   a_source_always_needs_room();
   return failures;
 }

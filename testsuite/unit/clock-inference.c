@@ -205,7 +205,26 @@ static void a_free_writer_keeps_up_with_a_pinned_reader(void) {
 
 static void no_clock_is_chosen_to_stop(void) {
   begin(64);
-  on(3, 2, "1(0)");
+  on(2, 1, "1(0)");
+  buffer(2, 1);
+  CHECK_INT(solve(), CLOCKS_CONFLICT);
+}
+
+static void a_buffer_passes_on_that_a_word_stops(void) {
+  begin(64);
+  on(3, 2, "01(0)");
+  buffer(1, 3);
+  buffer(3, 4);
+  CHECK_STRING(solved(1), "01(0)");
+  CHECK_STRING(solved(4), "01(0)");
+}
+
+static void a_free_writer_runs_ahead_of_a_pinned_reader(void) {
+  begin(1);
+  on(2, INSTANTS, "(0^9 7 0^60)");
+  buffer(1, 2);
+  CHECK_INT(solve(), CLOCKS_SOLVED);
+  on(3, INSTANTS, "7(0^9 1)");
   buffer(1, 3);
   CHECK_INT(solve(), CLOCKS_CONFLICT);
 }
@@ -275,6 +294,8 @@ int main(void) {
   RUN(ping_pong_needs_uneven_clocks);
   RUN(a_free_writer_keeps_up_with_a_pinned_reader);
   RUN(no_clock_is_chosen_to_stop);
+  RUN(a_buffer_passes_on_that_a_word_stops);
+  RUN(a_free_writer_runs_ahead_of_a_pinned_reader);
   RUN(random_systems_with_a_solution_are_solved);
   RUN(the_checker_agrees_with_the_algebra);
   arena_destroy(memory);

@@ -62,19 +62,35 @@ static int at_rate(int wire, int rate) {
                             : add_selection(MERGE, wire, -1, rates[wire], rate);
 }
 
+/* One that never stops. */
+static int any_wire(int bound) {
+  int wire = below(bound);
+  return rates[wire] > 0 ? wire : any_wire(bound);
+}
+
 static int recent_wire(void) {
-  return below(2) ? count - 1 : below(count);
+  return below(2) ? count - 1 : any_wire(count);
 }
 
 static int add_delay(int a, int least) {
   return add(DELAY, a, below(2), least + (below(15) ? below(3) : 40 + below(2) * 1500), rates[a]);
 }
 
+/* A few tokens of `b`, changed between two buffers, are put among the first of `a`. */
+static void add_preamble(int a, int b) {
+  static const char *const taking[] = {"11(0)", "101(0)", "0011(0)"};
+  int few = add(WHEN, b, 0, 1, 0);
+  strcpy(words[few], taking[below(3)]);
+  few = add(SAME, add(MAP, add(SAME, few, 0, 0, 0), 0, 0, 0), 0, 0, 0);
+  int merged = add(MERGE, few, a, 1, rates[a]);
+  strcpy(words[merged], taking[below(3)]);
+}
+
 static void add_random_operation(void) {
   int a = recent_wire();
-  int b = below(count);
+  int b = any_wire(count);
   int hop = 1 + below(3);
-  int choice = below(12);
+  int choice = below(13);
   if (choice < 3)
     add(ADD, a, at_rate(b, rates[a]), 0, rates[a]);
   else if (choice < 5 && rates[a] + rates[b] <= 4 * UNIT)
@@ -89,6 +105,8 @@ static void add_random_operation(void) {
     add_delay(a, 1);
   else if (choice == 9)
     add(below(2) ? FBY : CHOOSE, a, 0, 0, rates[a]);
+  else if (choice == 10)
+    add_preamble(a, b);
   else
     add(MAP, a, 0, 0, rates[a]);
 }
@@ -107,16 +125,16 @@ static void make_network(void) {
   for (int steps = 2 + below(9); steps > 0; steps--)
     add_random_operation();
   for (int loop = first_loop; loop < end_of_loops; loop++) {
-    int back = at_rate(count - 1 - below(2), rates[loop]);
+    int back = at_rate(count - 1 - (rates[count - 2] > 0 && below(2)), rates[loop]);
     ops[loop].a = below(5) ? add_delay(back, 1 + below(2) * 8) : back;
   }
   int last = count;
-  add(SAME, last - 1, 0, 0, 0);
+  add(SAME, last - 1, 0, 0, UNIT);
   add(SAME, below(last), 0, 0, 0);
 }
 
-/* With ample input, a live network fills every wire. A token that is late, but not dead, still
-   comes when the input is longer. */
+/* With ample input, a live network fills every wire that no word stops. A token that is late, but
+   not dead, still comes when the input is longer. */
 static bool is_live(void) {
   static token input[4 * TRIAL_TOKENS];
   static kahn_wire wires[MAX_WIRES];
@@ -127,7 +145,7 @@ static bool is_live(void) {
     interpret(ops, count, (token *[]){input, input}, (size_t[]){length, length}, length, wires);
   }
   for (int i = 0; i < count; i++)
-    if (wires[i].count == before[i])
+    if (rates[i] > 0 && wires[i].count == before[i])
       return false;
   return true;
 }

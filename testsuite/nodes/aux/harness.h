@@ -114,6 +114,36 @@ static void check_pieces(const subject *s, size_t largest) {
   EXPECT(outputs_are_right(s));
 }
 
+/* The gain changes with each piece, and first one input and then the other runs far ahead. */
+static void check_changing_gain(const subject *s, size_t largest) {
+  token *inputs[] = {streams[0], streams[1]};
+  size_t taken[2] = {0, 0};
+  interpret(s->ops, s->count, inputs, (size_t[]){LONGEST_INPUT, LONGEST_INPUT}, 2 * CAP, wires);
+  for (int i = 0; i < s->count; i++)
+    if (wires[i].count == 2 * CAP)
+      return; /* an endless stream is computed only as it is needed */
+  interpret(s->ops, s->count, inputs, taken, 2 * CAP, wires);
+  port ports[4] = {{streams[0], 0}, {streams[1], 0}, {streams[2], 2 * CAP}, {streams[3], 2 * CAP}};
+  s->reset();
+  for (size_t round = 0, rounds = 3 * LONGEST_INPUT / largest; round < rounds; round++) {
+    for (int i = 0; i < 2; i++) {
+      size_t piece = 3 * round / rounds == (size_t)i ? 0 : random_size(largest);
+      ports[i].count = piece < LONGEST_INPUT - taken[i] ? piece : LONGEST_INPUT - taken[i];
+    }
+    EXPECT(s->step(false, ports) == SCLK_NEED_INPUT && (!ports[0].count || !ports[1].count));
+    for (int i = 0; i < 2; i++)
+      taken[i] = (size_t)(ports[i].data - streams[i]);
+    interpret_more(s->ops, s->count, inputs, taken, 2 * CAP, wires);
+    for (int i = 2; i < 4 && !failures; i++) {
+      lengths[i] = (size_t)(ports[i].data - streams[i]);
+      EXPECT(lengths[i] == wires[s->count - 4 + i].count);
+    }
+    current_gain++;
+  }
+  current_gain = GAIN;
+  EXPECT(outputs_are_right(s));
+}
+
 static void check_network(const subject *s) {
   for (size_t longest = 9; longest <= LONGEST_INPUT; longest *= 1000) {
     for (int i = 0; i < 2; i++) {
@@ -125,6 +155,10 @@ static void check_network(const subject *s) {
     for (size_t largest = 1; largest < LONGEST_INPUT; largest *= 70)
       check_pieces(s, largest);
   }
+  fill_bytes(streams[0], LONGEST_INPUT * sizeof(token), ++seed);
+  fill_bytes(streams[1], LONGEST_INPUT * sizeof(token), ++seed);
+  for (size_t largest = 4; largest < LONGEST_INPUT; largest *= 500)
+    check_changing_gain(s, largest);
   printf("%s %s\n", s->name, failures ? "differs" : "agrees");
   if (failures)
     exit(1);
@@ -141,8 +175,8 @@ static void check_network(const subject *s) {
     sclk_reset(node, &node##_state);                                                               \
   }                                                                                                \
   static int node##_step(bool last, port *p) {                                                     \
-    return last ? sclk_flush(node, &node##_state, GAIN, p, p + 1, p + 2, p + 3)                    \
-                : sclk_run(node, &node##_state, GAIN, p, p + 1, p + 2, p + 3);                     \
+    return last ? sclk_flush(node, &node##_state, current_gain, p, p + 1, p + 2, p + 3)            \
+                : sclk_run(node, &node##_state, current_gain, p, p + 1, p + 2, p + 3);             \
   }                                                                                                \
   __attribute__((constructor)) static void node##_check(void) {                                    \
     static const kahn_op ops[] = {__VA_ARGS__};                                                    \

@@ -10,18 +10,20 @@
 typedef unsigned long long token;
 
 enum {
-  MAX_WIRES = 64,
+  MAX_WIRES = 80,
   GAIN = 5
 };
+
+static token current_gain = GAIN;
 
 typedef enum {
   INPUT,   /* number a */
   COUNTER, /* 0, GAIN, 2 * GAIN, ... */
   SAME,    /* a */
-  MAP,     /* GAIN * a + 1 */
+  MAP,     /* current_gain * a + 1 */
   ADD,     /* 3 * a + b */
   WHEN,    /* a, by the word */
-  MERGE,   /* a and b, by the word; b is GAIN if it is -1 */
+  MERGE,   /* a and b, by the word; b is current_gain if it is -1 */
   DELAY,   /* n times b, then a */
   FBY,     /* the first of a + 1, then a */
   WINDOW,  /* first * 3 + last, of windows of n tokens, b apart */
@@ -64,7 +66,7 @@ static inline bool next_selected(const kahn_op *op, kahn_wire *wires, kahn_wire 
     return false;
   }
   int side = !letter_of(op, w->count);
-  *value = GAIN;
+  *value = current_gain;
   bool ready = (side && op->b < 0) || token_at(&wires[side ? op->b : op->a], w->taken[side], value);
   w->taken[side] += ready;
   return ready;
@@ -105,21 +107,19 @@ static inline bool next_token(const kahn_op *op, kahn_wire *wires, kahn_wire *w,
   default:
     ready = token_at(a, i, &first);
     w->sum += first % 2 ? first : 0;
-    *value = op->kind == MAP ? GAIN * first + 1 : op->kind == CHOOSE && first % 2 ? w->sum : first;
+    *value = op->kind == MAP                   ? current_gain * first + 1
+             : op->kind == CHOOSE && first % 2 ? w->sum
+                                               : first;
     return ready;
   }
 }
 
-/* Makes every token that the inputs determine, but at most `cap` on a wire. */
-static inline void interpret(const kahn_op *ops, int count, token *const inputs[2],
-                             const size_t lengths[2], size_t cap, kahn_wire *wires) {
-  for (int i = 0; i < count; i++) {
-    wires[i] = (kahn_wire){.tokens = realloc(wires[i].tokens, cap * sizeof(token))};
-    if (ops[i].kind == INPUT) {
-      wires[i].count = lengths[ops[i].a];
-      memcpy(wires[i].tokens, inputs[ops[i].a], wires[i].count * sizeof(token));
-    }
-  }
+/* Adds every token that the inputs now determine, up to `cap` on a wire. */
+static inline void interpret_more(const kahn_op *ops, int count, token *const inputs[2],
+                                  const size_t lengths[2], size_t cap, kahn_wire *wires) {
+  for (int i = 0; i < count; i++)
+    for (; ops[i].kind == INPUT && wires[i].count < lengths[ops[i].a]; wires[i].count++)
+      wires[i].tokens[wires[i].count] = inputs[ops[i].a][wires[i].count];
   for (bool moved = true; moved;) {
     moved = false;
     for (int i = 0; i < count; i++)
@@ -127,6 +127,13 @@ static inline void interpret(const kahn_op *ops, int count, token *const inputs[
            w->count < cap && next_token(&ops[i], wires, w, &w->tokens[w->count]); w->count++)
         moved = true;
   }
+}
+
+static inline void interpret(const kahn_op *ops, int count, token *const inputs[2],
+                             const size_t lengths[2], size_t cap, kahn_wire *wires) {
+  for (int i = 0; i < count; i++)
+    wires[i] = (kahn_wire){.tokens = realloc(wires[i].tokens, cap * sizeof(token))};
+  interpret_more(ops, count, inputs, lengths, cap, wires);
 }
 
 #endif
