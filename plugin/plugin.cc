@@ -5,6 +5,7 @@
 #include "plugin-version.h"
 
 #include "plugin/arguments.h"
+#include "plugin/byname/byname.h"
 #include "plugin/front/front.h"
 #include "plugin/marks/marks.h"
 #include "plugin/nodes/nodes.h"
@@ -44,6 +45,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   front_register(plugin);
   streams_register(plugin);
   nodes_register(plugin);
+  byname_register();
   marks_register(plugin);
   pass_register(plugin);
   return 0;

@@ -1,11 +1,12 @@
 /* The error handler. */
 
-#include <streamclk.h>
+#include "runtime/internal.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   void (*function)(const sclk_error *, void *);
@@ -31,20 +32,30 @@ void sclk_set_error_handler(void (*handler)(const sclk_error *, void *), void *c
   unlock();
 }
 
+bool sclk_tell_handler(const sclk_error *error) {
+  lock();
+  error_handler handler = installed;
+  unlock();
+  if (handler.function)
+    handler.function(error, handler.context);
+  return handler.function;
+}
+
 void sclk_fault_(const sclk_site *site, int code, const char *format, ...) {
-  char message[512];
+  char message[sizeof((sclk_trap *)0)->message];
   va_list values;
   va_start(values, format);
   vsnprintf(message, sizeof message, format, values);
   va_end(values);
 
-  lock();
-  error_handler handler = installed;
-  unlock();
-  if (!handler.function) {
+  if (site->line == SCLK_TRAP_LINE_) {
+    sclk_trap *trap = (sclk_trap *)site;
+    if (!trap->code) {
+      trap->code = code;
+      strcpy(trap->message, message);
+    }
+  } else if (!sclk_tell_handler(&(sclk_error){code, site->file, site->line, message})) {
     fprintf(stderr, "%s:%d: streamclk: %s\n", site->file, site->line, message);
     abort();
   }
-  sclk_error error = {code, site->file, site->line, message};
-  handler.function(&error, handler.context);
 }

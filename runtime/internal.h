@@ -42,6 +42,9 @@ static inline foreign_buffer *foreign_owner(const void *buffer) {
   return ((const char *)buffer)[-1] ? NULL : ((const foreign_mark *)buffer)[-1].owner;
 }
 
+/* Returns false if the program has set no handler. */
+bool sclk_tell_handler(const sclk_error *error);
+
 /* ---- Shapes */
 
 /* Sets *BYTES to SIZE times the extents. Returns false if that, or the same product without its

@@ -19,8 +19,7 @@ static bool is_plain(const port_declaration *port) {
   return port->role == ROLE_VALUE || port->role == ROLE_POINTER;
 }
 
-/* Threads come from GCC's own OpenMP library, which only a program built for it links. */
-static tree thread_team() {
+tree thread_team() {
   tree start = flag_openmp ? builtin_decl_explicit(BUILT_IN_GOMP_PARALLEL) : NULL_TREE;
   return start ? build_fold_addr_expr(start) : null_pointer_node;
 }

@@ -2,6 +2,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/byname/byname.h"
 #include "plugin/nodes/body.h"
 #include "plugin/nodes/nodes.h"
 #include "plugin/streams/kernel.h"
@@ -230,6 +231,7 @@ static void compile_definition(declared_node *node) {
   node->signature = &node->compiled->signature;
   describe_node(node);
   define_node_tables(node);
+  offer_node(node);
 }
 
 static void finish_definition(void *data, void *) {

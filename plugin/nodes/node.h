@@ -125,6 +125,10 @@ network *read_node_body(declared_node *node);
 void node_calls_register();
 tree call_node(location_t where, tree callee, vec<tree, va_gc> *arguments);
 
+/* An `sclk_team_ *`. Threads come from GCC's OpenMP library, which only a program built for it
+ * links. */
+tree thread_team();
+
 /* ---- tables.cc */
 
 /* The address of the node's `sclk_node_info`, which may be in another file. */

@@ -37,17 +37,11 @@ tree node_info_address(location_t where, declared_node *node) {
   return address_of(info_of(where, node, node->signature_text));
 }
 
-/* An inline node may be defined in many files. */
 static void define_info(const declared_node *node, tree info, tree value) {
   DECL_INITIAL(info) = value;
   DECL_EXTERNAL(info) = 0;
   TREE_STATIC(info) = 1;
-  TREE_PUBLIC(info) = TREE_PUBLIC(node->decl);
-  if (TREE_PUBLIC(info)) {
-    DECL_VISIBILITY(info) = DECL_VISIBILITY(node->decl);
-    DECL_VISIBILITY_SPECIFIED(info) = DECL_VISIBILITY_SPECIFIED(node->decl);
-    DECL_WEAK(info) = DECL_WEAK(node->decl) || DECL_DECLARED_INLINE_P(node->decl);
-  }
+  link_like(node->decl, info);
   varpool_node::finalize_decl(info);
 }
 

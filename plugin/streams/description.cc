@@ -2,6 +2,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/byname/byname.h"
 #include "plugin/streams/kernel.h"
 #include "plugin/streams/streams.h"
 
@@ -58,16 +59,6 @@ tree kernel_exported_element(location_t where, kernel *k) {
   return k->exported_element;
 }
 
-/* Gives DECL the linkage of the kernel. An inline one may be defined in many files. */
-static void link_as_kernel(const kernel *k, tree decl) {
-  TREE_PUBLIC(decl) = TREE_PUBLIC(k->decl);
-  if (!TREE_PUBLIC(decl))
-    return;
-  DECL_VISIBILITY(decl) = DECL_VISIBILITY(k->decl);
-  DECL_VISIBILITY_SPECIFIED(decl) = DECL_VISIBILITY_SPECIFIED(k->decl);
-  DECL_WEAK(decl) = DECL_WEAK(k->decl) || DECL_DECLARED_INLINE_P(k->decl);
-}
-
 static tree call_element(const kernel *k, auto_vec<tree> &arguments) {
   tree parameter = DECL_ARGUMENTS(k->element);
   for (unsigned i = 0; i < arguments.length(); i++, parameter = DECL_CHAIN(parameter))
@@ -80,7 +71,7 @@ static void export_element(kernel *k) {
   if (kernel_token_obstacle(k->decl) || (!TREE_PUBLIC(k->decl) && !k->exported_element))
     return;
   tree function = kernel_exported_element(DECL_SOURCE_LOCATION(k->decl), k);
-  link_as_kernel(k, function);
+  link_like(k->decl, function);
   auto_vec<tree> arguments;
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
     arguments.safe_push(parameter);
@@ -167,13 +158,6 @@ static tree build_batch(const kernel *k) {
 
 /* ---- The description */
 
-static tree constant_array(location_t where, tree item_type, const vec<tree> &items) {
-  if (items.is_empty())
-    return NULL_TREE;
-  return constant_address(where,
-                          aggregate(build_array_type_nelts(item_type, items.length()), items));
-}
-
 static tree filled_element(location_t where, tree item, int64_t items) {
   auto_vec<tree> copies;
   for (int64_t i = 0; i < items; i++)
@@ -232,7 +216,8 @@ void export_kernel(kernel *k) {
                  build_fold_addr_expr(build_batch(k))});
   DECL_EXTERNAL(description) = 0;
   TREE_STATIC(description) = 1;
-  link_as_kernel(k, description);
+  link_like(k->decl, description);
   varpool_node::finalize_decl(description);
   export_element(k);
+  offer_kernel(k);
 }

@@ -149,7 +149,7 @@ static bool check_outputs(const call_draft *draft, const kernel *k) {
   return has_shape;
 }
 
-static tree build_site(call_draft *draft, kernel *k) {
+tree build_kernel_site(call_draft *draft, kernel *k) {
   site_frame frame;
   open_site(draft, void_type_node, &frame);
   auto_vec<tree> pointers;
@@ -199,7 +199,7 @@ static tree call_kernel(location_t where, tree callee, vec<tree, va_gc> *argumen
   }
   if (!valid || !check_outputs(&draft, k) || !check_constant_shapes(&draft))
     return error_mark_node;
-  return build_site(&draft, k);
+  return build_kernel_site(&draft, k);
 }
 
 /* ---- Declarations */

@@ -47,6 +47,9 @@ stream_role role_of(const_tree parameter);
 /* The position of PARAMETER among the kernel's, or -1. */
 int parameter_number(const kernel *k, const_tree parameter);
 
+/* Returns the call of a new site, for a draft whose operands have been checked. */
+tree build_kernel_site(struct call_draft *draft, kernel *k);
+
 /* ---- signature.cc */
 
 /* Reads the parameters of K's declaration. After an error, its signature is null. */

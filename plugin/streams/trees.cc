@@ -211,6 +211,22 @@ tree constant_address(location_t where, tree value) {
   return build_fold_addr_expr(front_constant(where, unique_symbol("sclk.data"), value, false));
 }
 
+tree constant_array(location_t where, tree item_type, const vec<tree> &items) {
+  if (items.is_empty())
+    return NULL_TREE;
+  return constant_address(where,
+                          aggregate(build_array_type_nelts(item_type, items.length()), items));
+}
+
+void link_like(tree function, tree decl) {
+  TREE_PUBLIC(decl) = TREE_PUBLIC(function);
+  if (!TREE_PUBLIC(decl))
+    return;
+  DECL_VISIBILITY(decl) = DECL_VISIBILITY(function);
+  DECL_VISIBILITY_SPECIFIED(decl) = DECL_VISIBILITY_SPECIFIED(function);
+  DECL_WEAK(decl) = DECL_WEAK(function) || DECL_DECLARED_INLINE_P(function);
+}
+
 tree string_constant(const char *text) {
   return build_string_literal(strlen(text) + 1, text);
 }

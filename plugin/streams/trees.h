@@ -112,6 +112,12 @@ tree aggregate(tree type, std::initializer_list<tree> values);
 /* The address of a new read-only copy of VALUE. */
 tree constant_address(location_t where, tree value);
 
+/* The same for an array of ITEMS; null if there are none. */
+tree constant_array(location_t where, tree item_type, const vec<tree> &items);
+
+/* Gives DECL the linkage of FUNCTION. An inline one may be defined in many files. */
+void link_like(tree function, tree decl);
+
 tree string_constant(const char *text);
 
 /* A name for the object file that no other has. */

@@ -11,6 +11,7 @@
 #endif
 
 #include <streamclk/base.h>
+#include <streamclk/byname.h>
 
 #include <streamclk/abi.h>
 

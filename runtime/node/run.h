@@ -245,6 +245,9 @@ bool sclk_node_advance(node_run *run);
 bool sclk_node_has_full_output(const node_run *run, bool pending);
 /* Runs until nothing can proceed, and returns what sclk_run or sclk_flush would. */
 int sclk_node_settle(node_run *run);
+/* Checks the state, and settles. */
+int sclk_node_run_piece(const sclk_site *site, const sclk_node_info *node, void *state,
+                        void *const *arguments, const bool *last_piece);
 /* Reports a plan that this library cannot follow. */
 bool sclk_node_supported(const sclk_site *site, const sclk_node_info *node);
 

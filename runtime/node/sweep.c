@@ -257,9 +257,9 @@ void sclk_node_reset_(const sclk_site *site, const sclk_node_info *node, void *s
   sclk_node_clear(&run);
 }
 
-static __attribute__((noinline)) int run_piece(const sclk_site *site, const sclk_node_info *node,
-                                               void *state, void *const *arguments,
-                                               const bool *last_piece) {
+__attribute__((noinline)) int sclk_node_run_piece(const sclk_site *site, const sclk_node_info *node,
+                                                  void *state, void *const *arguments,
+                                                  const bool *last_piece) {
   node_run run = open_plan(node);
   if (((state_header *)state)->stamp != run.header->stamp) {
     sclk_fault_(site, SCLK_ERROR_STATE, "this state of '%s' has not been through sclk_reset",
@@ -278,7 +278,7 @@ int sclk_node_run_(const sclk_site *site, const sclk_node_info *node, void *stat
   if (now->stamp == ((const plan_header *)node->plan)->stamp && now->started &&
       node->functions[0] && ((plan_shortcut *)node->functions[0])(state, arguments))
     return SCLK_NEED_INPUT;
-  return run_piece(site, node, state, arguments, NULL);
+  return sclk_node_run_piece(site, node, state, arguments, NULL);
 }
 
 int sclk_node_flush_(const sclk_site *site, const sclk_node_info *node, void *state,
@@ -289,5 +289,5 @@ int sclk_node_flush_(const sclk_site *site, const sclk_node_info *node, void *st
   bool last_piece[plan.header->parameter_count + 1];
   for (int64_t i = 0; i < plan.header->parameter_count; i++)
     last_piece[i] = plan.parameters[i].role == PARAMETER_INPUT;
-  return run_piece(site, node, state, arguments, last_piece);
+  return sclk_node_run_piece(site, node, state, arguments, last_piece);
 }

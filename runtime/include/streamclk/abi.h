@@ -15,6 +15,18 @@ typedef struct sclk_site {
   int line;
 } sclk_site;
 
+/* A site with this line is the start of an sclk_trap, which keeps its first fault from the handler.
+ */
+enum {
+  SCLK_TRAP_LINE_ = -1
+};
+
+typedef struct sclk_trap {
+  sclk_site site;
+  int code;
+  char message[512];
+} sclk_trap;
+
 /* Hands a fault to the handler, and returns if that does. */
 void sclk_fault_(const sclk_site *site, int code, const char *format, ...)
     __attribute__((__format__(__printf__, 3, 4)));
