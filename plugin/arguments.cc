@@ -182,7 +182,7 @@ bool dump_requested(const char *stage) {
 pipeline_settings arguments_pipeline_settings(const ir_machine *machine) {
   pipeline_settings settings = {};
   settings.machine = *machine;
-  settings.force = arguments.force;
+  settings.force = settings.machine.always_threads = arguments.force;
   if (arguments.dump_stages) {
     settings.dump = dump_stage; /* It picks out the stages that were asked for. */
     settings.dump_stage = "all";

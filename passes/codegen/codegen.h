@@ -28,6 +28,9 @@ planned_loops codegen_loops(loop_model *model, const plan_node *plan, const stor
 /* The value of the nest's result at this position, once the loops have run. */
 ir_expr *codegen_result(const loop_model *model, const planned_loops *loops, int position);
 
+/* threads.c: takes the threads from the nodes whose scalars cannot be kept apart. */
+void threads_fit_storage(loop_model *model, plan_node *plan, const storage_plan *storage);
+
 /* targets.c */
 
 typedef struct {
@@ -35,6 +38,7 @@ typedef struct {
   ir_function *function;
   int lanes;
   bool has_copies; /* false if the loops were too large to be unrolled as planned */
+  ir_sharing threads;
 } target_copy;
 
 typedef LIST(target_copy) target_list;

@@ -138,6 +138,7 @@ static ir_stmt *write_for(code_writer w, const plan_node *node, value_bounds bou
   loop->lower = bounds.low;
   loop->upper = poly_canonical(ir, ir_offset(ir, bounds.high, 1));
   loop->step = 1;
+  write_sharing(&w, node, loop);
   w.at = ir_build_body(&w.at, loop);
   w.has_no_loop = false;
   write_node(w, node->children.items[0]);
@@ -213,6 +214,7 @@ static void write_tile(code_writer w, const plan_node *node, value_bounds bounds
   ir_expr *end = ir_put_let(&w.at, "end", ir_offset(ir, bounds.high, 1));
   ir_expr *last = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, ir_sub(ir, end, low), -1), size);
   ir_stmt *loop = ir_put_for(&w.at, "tile", ir_number(ir, 0), ir_offset(ir, last, 1));
+  write_sharing(&w, node, loop);
   w.at = ir_build_body(&w.at, loop);
   ir_expr *first = ir_use(ir, node->first);
   ir_put_assign(&w.at, node->first, ir_add(ir, low, ir_mul(ir, ir_use(ir, loop->var), size)));
@@ -220,7 +222,9 @@ static void write_tile(code_writer w, const plan_node *node, value_bounds bounds
   isl_aff *ends[] = {affine_parameter(w.model, w.known, first),
                      affine_parameter(w.model, w.known, ir_use(ir, node->end))};
   learn(&w, isl_pw_aff_lt_set(isl_pw_aff_from_aff(ends[0]), isl_pw_aff_from_aff(ends[1])));
+  write_pace(&w, node, IR_BUILTIN_AWAIT, ir_use(ir, node->end));
   write_node(w, node->children.items[0]);
+  write_pace(&w, node, IR_BUILTIN_PASS, ir_use(ir, node->end));
 }
 
 static void write_row(code_writer w, const plan_node *node) {
@@ -275,8 +279,10 @@ static void write_node(code_writer w, const plan_node *node) {
     return;
   switch (node->kind) {
   case PLAN_SEQUENCE:
-    list_each (child, node->children)
-      write_node(w, *child);
+    for (int i = 0; i < node->children.count; i++) {
+      write_stage_start(&w, node, i);
+      write_node(w, node->children.items[i]);
+    }
     break;
   case PLAN_LOOP:
   case PLAN_TILE:
@@ -301,7 +307,9 @@ planned_loops codegen_loops(loop_model *model, const plan_node *plan, const stor
   const ir_function *code = model->job->input->code;
   planned_loops loops = {.function = ir_new_function(ir, code->name, ir_void(), code->location)};
   model_start_budget(model, CODEGEN_OPERATIONS);
+  table shared_counters = table_create(model->memory);
   code_writer w = {
+      .shared_counters = &shared_counters,
       .model = model,
       .storage = storage,
       .loops = &loops,

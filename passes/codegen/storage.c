@@ -60,6 +60,22 @@ static unsigned separated_dimensions(loop_model *model, const plan_node *node,
   return separated;
 }
 
+bool storage_is_confined(loop_model *model, const plan_node *node, const model_array *array) {
+  if (users_of(array) & ~node->statements)
+    return false;
+  for (; node; node = node->parent)
+    if (node->row && !keeps_uses_together(model, node->row, array))
+      return false;
+  return true;
+}
+
+ir_expr *storage_buffer_bytes(ir_context *ir, const heap_buffer *buffer) {
+  ir_expr *bytes = ir_number(ir, buffer->item_bytes);
+  list_each (axis, buffer->axes)
+    bytes = ir_mul(ir, bytes, axis->count);
+  return bytes;
+}
+
 static int vector_dimension(const loop_model *model, plan_node *plan, const model_array *array) {
   const model_statement *heaviest = heaviest_statement(model, users_of(array));
   node_list nodes = plan_nodes(model, plan);

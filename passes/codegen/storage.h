@@ -33,4 +33,9 @@ typedef struct {
 /* False if the plan needs a heap that the region may not use. */
 bool storage_assign(loop_model *model, plan_node *plan, storage_plan *storage);
 
+/* Whether each value of a scalar lives and dies within one iteration of `node`. */
+bool storage_is_confined(loop_model *model, const plan_node *node, const model_array *array);
+
+ir_expr *storage_buffer_bytes(ir_context *ir, const heap_buffer *buffer);
+
 #endif

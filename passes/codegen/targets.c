@@ -1,6 +1,7 @@
 /* One copy of the loops for each vector unit, and the choice between them at run time. */
 #include "passes/codegen/codegen.h"
 #include "passes/ir/walk.h"
+#include "passes/threads/threads.h"
 #include "passes/vector/vector.h"
 
 /* GCC's own time on the new code is most of a region's cost. An operation weighs 1, and takes it
@@ -67,6 +68,19 @@ bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_mac
          WEIGHT_BUDGET;
 }
 
+/* Returns the most lanes that any loop got. */
+static int build_for(ir_context *ir, ir_function *function, const ir_machine *machine,
+                     const ir_isa *isa, bool is_own) {
+  int most = 0;
+  ir_function_list parts = threads_outline(ir, function, machine);
+  list_each (part, parts) {
+    (*part)->isa = is_own ? NULL : isa;
+    int lanes = vectorise_function(ir, *part, machine, isa).lanes;
+    most = lanes > most ? lanes : most;
+  }
+  return most;
+}
+
 target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
   ir_function *fitted[MACHINE_MAX_ISAS] = {0};
   int64_t weight = 0;
@@ -84,11 +98,11 @@ target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_m
     if (weight > WEIGHT_BUDGET)
       drop_copies(ir, fitted[i]);
     bool own = i + 1 == machine->isa_count;
-    fitted[i]->isa = own ? NULL : isa;
-    int lanes = vectorise_function(ir, fitted[i], machine, isa).lanes;
+    ir_sharing threads = threads_planned(ir, fitted[i]);
+    int lanes = build_for(ir, fitted[i], machine, isa, own);
     if (own || lanes > 1)
       list_push(ir_arena(ir), targets,
-                (target_copy){isa, fitted[i], lanes, weight <= WEIGHT_BUDGET});
+                (target_copy){isa, fitted[i], lanes, weight <= WEIGHT_BUDGET, threads});
   }
   return targets;
 }
@@ -119,5 +133,10 @@ void targets_describe(text *out, const target_list *targets) {
       text_separate(out, "; ");
     text_add(out, "%s%d (%s)", listed == 1 ? "vectors of " : " or ", target->lanes,
              target->isa->name);
+  }
+  ir_sharing threads = targets->items[0].threads;
+  if (threads != IR_ALONE) {
+    text_separate(out, "; ");
+    text_add(out, "threads%s", threads == IR_WAVEFRONT ? " in a wavefront" : "");
   }
 }

@@ -23,6 +23,7 @@ typedef struct {
   bool has_no_loop; /* the nearest loop of the plan has one iteration, and is not written */
   const plan_node *pack;
   LIST(gathering) gatherings;
+  table *shared_counters; /* of the loops that threads share, by node */
 } code_writer;
 
 /* instance.c */
@@ -42,6 +43,15 @@ bool access_is_exclusive(const code_writer *w, const plan_node *leaf, const mode
 
 /* interface.c: after the loops, stores the results and gives the function its parameters. */
 void write_interface(const code_writer *w);
+
+/* threads.c */
+
+/* Gives the node's loop its plan for threads, if it has one. */
+void write_sharing(const code_writer *w, const plan_node *node, ir_stmt *loop);
+
+/* These write nothing unless some wavefront has that node for its pace. */
+void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number);
+void write_stage_start(const code_writer *w, const plan_node *stages, int stage);
 
 /* loops.c: a tile's size. */
 ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile);

@@ -13,10 +13,7 @@ static ir_expr *rounded_up(ir_context *ir, ir_expr *bytes) {
 }
 
 static ir_expr *bytes_of(ir_context *ir, const heap_buffer *buffer) {
-  ir_expr *bytes = ir_number(ir, buffer->item_bytes);
-  list_each (axis, buffer->axes)
-    bytes = ir_mul(ir, bytes, axis->count);
-  return rounded_up(ir, bytes);
+  return rounded_up(ir, storage_buffer_bytes(ir, buffer));
 }
 
 static void allocate_buffers(guard_writer *g, const storage_plan *storage) {

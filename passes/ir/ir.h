@@ -80,6 +80,17 @@ typedef enum {
      operand, and the callee's name is why it fails. The second gives that many bytes. */
   IR_BUILTIN_REQUIRE,
   IR_BUILTIN_SCRATCH,
+  /* Only in a wavefront, until passes/threads replaces them: see threads.h. */
+  IR_BUILTIN_AWAIT,
+  IR_BUILTIN_PASS,
+  /* Atomic operations on an index in memory, and a hint for a loop that waits on one. */
+  IR_BUILTIN_FETCH_ADD,
+  IR_BUILTIN_ACQUIRE,
+  IR_BUILTIN_RELEASE,
+  IR_BUILTIN_PAUSE,
+  /* Move the thread's floating-point modes to and from at most 128 bytes of memory. */
+  IR_BUILTIN_SAVE_MODES,
+  IR_BUILTIN_LOAD_MODES,
 } ir_builtin;
 
 typedef struct ir_function ir_function;
@@ -195,10 +206,17 @@ typedef enum {
   IR_RETURN, /* value, if the function has a result */
 } ir_stmt_kind;
 
-/* What the scheduler proved about an IR_FOR and wants done with it: see vector.h. */
+typedef enum {
+  IR_ALONE,
+  IR_SHARED,
+  IR_WAVEFRONT
+} ir_sharing;
+
+/* What the scheduler proved about an IR_FOR and wants done with it: see vector.h and threads.h. */
 typedef struct {
   bool vector;
   int copies;
+  ir_sharing threads;
 } ir_loop_plan;
 
 typedef struct ir_stmt ir_stmt;
@@ -234,6 +252,7 @@ struct ir_function {
   ir_block body;
   const ir_isa *isa; /* what it may use beyond the command's own target; null for nothing */
   void *host;        /* the plugin's own name for it, once it has one */
+  bool is_common;    /* all functions of its name are alike, so a file needs only one */
 };
 
 /* Owns all of the above, and the arena that they live in. */

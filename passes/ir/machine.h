@@ -29,6 +29,9 @@ typedef struct {
   int64_t l2_bytes;
   /* Under a sanitizer no load may read a byte that the original did not. */
   bool exact_loads;
+  /* Loops may use libgomp's threads; and do so at any size, for the sake of tests. */
+  bool has_threads;
+  bool always_threads;
 } ir_machine;
 
 #endif

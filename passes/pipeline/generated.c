@@ -48,6 +48,7 @@ ir_function *pipeline_finish(ir_context *ir, ir_function *planned,
   *outcome = (region_outcome){.verdict = REGION_REBUILT,
                               .summary = summary.bytes,
                               .schedule = "",
+                              .threaded = targets.items[0].threads != IR_ALONE,
                               .vectorised = targets.items[0].lanes > 1};
   return wrapper;
 }

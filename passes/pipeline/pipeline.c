@@ -36,6 +36,7 @@ static bool try_schedule(loop_model *model, const dependence_list *dependences,
   if (!result->plan || !plan_check(model, result->plan, dependences) ||
       !storage_assign(model, result->plan, &result->storage) || model_failed(model))
     return false;
+  threads_fit_storage(model, result->plan, &result->storage);
   result->loops = codegen_loops(model, result->plan, &result->storage);
   const pipeline_job *job = model->job;
   return !model_failed(model) &&
@@ -77,6 +78,25 @@ static ir_expr *tiles_are_used(const loop_model *model, plan_node *plan) {
   return used;
 }
 
+/* If that never holds, it says why the region is left as written. */
+static gain_test find_gain(loop_model *model, plan_node *plan) {
+  ir_context *ir = model->ir;
+  bool gains = schedule_gains(model, plan);
+  gain_test pays = {ir_truth(ir, false), "it has too few iterations to gain"};
+  if (gains)
+    pays = schedule_pays_if(model, plan);
+  pays.holds = ir_or(ir, pays.holds, schedule_threads_pay_if(model, plan, gains));
+  if (!gains && ir_is_constant(pays.holds, 0))
+    pays.otherwise = why_no_gain(model);
+  if (model->job->input->holds_calls) {
+    ir_expr *tiled = tiles_are_used(model, plan);
+    pays.holds = ir_and(ir, pays.holds, tiled);
+    if (ir_is_constant(tiled, 0))
+      pays.otherwise = "its calls gain nothing from tiles, and are fused where they stand";
+  }
+  return pays;
+}
+
 static void forget_copies(const loop_model *model, plan_node *plan) {
   node_list nodes = plan_nodes(model, plan);
   list_each (node, nodes)
@@ -99,6 +119,7 @@ static void describe(const loop_model *model, plan_node *plan, const target_list
   text listing = text_create(model->memory);
   plan_print(&listing, model, plan, widest);
   outcome->schedule = listing.bytes;
+  outcome->threaded = targets->items[0].threads != IR_ALONE;
   outcome->vectorised = targets->items[0].lanes > 1;
 }
 
@@ -117,17 +138,8 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
     return outcome;
   DUMP(job, "schedule", plan_print(&listing, model, scheduled.plan, machine->isas[0]));
   DUMP(job, "loops", ir_print_function(&listing, scheduled.loops.function));
-  if (!always && !schedule_gains(model, scheduled.plan))
-    return no_gain(why_no_gain(model));
-
-  gain_test pays = always ? (gain_test){.holds = ir_truth(job->ir, true)}
-                          : schedule_pays_if(model, scheduled.plan);
-  if (!always && job->input->holds_calls) {
-    ir_expr *tiled = tiles_are_used(model, scheduled.plan);
-    if (ir_is_constant(tiled, 0))
-      return no_gain("its calls gain nothing from tiles, and are fused where they stand");
-    pays.holds = ir_and(job->ir, pays.holds, tiled);
-  }
+  gain_test pays =
+      always ? (gain_test){.holds = ir_truth(job->ir, true)} : find_gain(model, scheduled.plan);
   if (ir_is_constant(pays.holds, 0))
     return no_gain(pays.otherwise);
 

@@ -83,6 +83,7 @@ typedef struct {
   const char *summary;  /* one line: order, tiles, vector width, guards */
   const char *schedule; /* the loop structure, in several lines */
   bool vectorised;
+  bool threaded;
 } region_outcome;
 
 #endif

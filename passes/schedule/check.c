@@ -48,7 +48,49 @@ static bool may_share_update(const checker *c, const plan_node *loop, isl_map *p
          cannot_happen(c, compared(c, loop, pairs, isl_pw_aff_gt_map));
 }
 
+static bool never(const checker *c, const plan_node *node, isl_map *pairs,
+                  isl_map *(*test)(isl_pw_aff *, isl_pw_aff *)) {
+  return cannot_happen(c, compared(c, node, pairs, test));
+}
+
+/* The pace must be all that a tile of the wavefront runs. */
+static bool has_sound_pace(const plan_node *wavefront) {
+  const plan_node *node = wavefront->pace->parent;
+  while (node && node != wavefront && node->kind == PLAN_SEQUENCE && node->children.count == 1)
+    node = node->parent;
+  return node == wavefront && wavefront->kind == PLAN_TILE;
+}
+
+static bool wavefront_keeps(const checker *c, const plan_node *node, isl_map *pairs) {
+  const plan_node *pace = node->pace;
+  if (!has_sound_pace(node) || !never(c, node, pairs, isl_pw_aff_gt_map))
+    return false;
+  if (pace->kind == PLAN_TILE)
+    return never(c, pace, pairs, isl_pw_aff_gt_map);
+  list_each (stage, pace->children) {
+    bool has_source = statement_in((*stage)->statements, c->dependence->source);
+    bool has_sink = statement_in((*stage)->statements, c->dependence->sink);
+    if (has_source && (!has_sink || ((*stage)->statements & node->serial_stages)))
+      return pace->kind == PLAN_SEQUENCE;
+    if (has_sink)
+      break;
+  }
+  return never(c, node, pairs, isl_pw_aff_lt_map);
+}
+
+/* Pairs in different iterations must wait for each other, or be updates that are folded apart. */
+static bool threads_keep(const checker *c, const plan_node *node, isl_map *pairs) {
+  if (node->threads == IR_WAVEFRONT)
+    return wavefront_keeps(c, node, pairs);
+  list_each (update, node->folded)
+    if (c->dependence->kind == DEPENDENCE_REDUCTION && *update == c->dependence->update)
+      return true;
+  return never(c, node, pairs, isl_pw_aff_lt_map) && never(c, node, pairs, isl_pw_aff_gt_map);
+}
+
 static bool row_keeps(checker c, const plan_node *node, isl_map *pairs) {
+  if (node->threads != IR_ALONE && !threads_keep(&c, node, pairs))
+    return false;
   bool ordered = c.dependence->kind != DEPENDENCE_REDUCTION;
   bool lockstep = plan_in_lockstep(node);
   if (ordered ? !cannot_happen(&c, compared(&c, node, pairs, isl_pw_aff_gt_map))

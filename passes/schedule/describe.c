@@ -51,6 +51,8 @@ static void print_heading(text *out, const loop_model *model, const plan_node *n
   } else {
     print_written(out, node->statement);
   }
+  if (node->threads != IR_ALONE)
+    text_add(out, ", on threads%s", node->threads == IR_WAVEFRONT ? " in a wavefront" : "");
   text_add(out, "%s\n", node->row && node->row->from_isl ? " (isl)" : "");
 }
 

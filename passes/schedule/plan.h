@@ -68,6 +68,14 @@ struct plan_node {
   bool vector;
   bool reduces; /* a vector loop regroups the updates whose address it does not move */
 
+  /* Threads share its iterations, and each folds its own part of the `folded` updates. In a
+     wavefront each tile stays behind the one before it along `pace`: the next tile inside, or a
+     sequence. There a child waits for earlier children only, or if serial for itself too. */
+  ir_sharing threads;
+  access_list folded;
+  const plan_node *pace;
+  statement_set serial_stages;
+
   isl_set *irregular;
   access_list packed;
   const plan_node *across;

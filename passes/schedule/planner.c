@@ -174,7 +174,8 @@ static void plan_cluster(plan_scope scope) {
   if (plan_round_expansion(&scope))
     return;
   row_list band = band_for_loops(&scope);
-  if (try_tiles(&scope, &band) || plan_as_wavefront(&scope, &band))
+  if (try_tiles(&scope, &band) || plan_as_wavefront(&scope, &band) ||
+      plan_as_recurrence_tiles(&scope, &band))
     return;
   if (band.count > 0)
     place_loop(&scope, &band);
@@ -222,5 +223,7 @@ plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
   model_start_budget(model, PLAN_OPERATIONS);
   allow_expansions(&scope);
   plan_statements(&scope);
+  if (!p.stuck)
+    plan_threads(&scope);
   return p.stuck || model_failed(model) ? NULL : scope.parent;
 }

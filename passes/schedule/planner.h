@@ -148,6 +148,13 @@ double cost_as_transposition(const model_statement *statement, int d);
 ir_expr *statement_has_instances(loop_model *model, const model_statement *statement,
                                  dimension_set along, int64_t count);
 
+/* threads.c */
+
+bool planner_has_threads(const planner *p);
+
+/* Says which nodes of the finished plan under the scope's parent threads may share. */
+void plan_threads(const plan_scope *scope);
+
 /* Each of these plans the whole scope and returns true, or does nothing. */
 
 /* blocks.c: tiles for products and their like, with register blocks and packing. */
@@ -164,6 +171,9 @@ bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list
 
 /* wavefront.c: diagonals, for a recurrence that has no vector loop. */
 bool plan_as_wavefront(const plan_scope *scope, const row_list *band);
+
+/* threads.c: tiles for a recurrence along both its loops, so that threads can form a wavefront. */
+bool plan_as_recurrence_tiles(const plan_scope *scope, const row_list *band);
 
 /* strips.c: runs clusters that share data strip by strip. Returns how many, from `first`. */
 int plan_as_strips(const plan_scope *scope, const cluster_list *clusters, int first);

@@ -27,4 +27,7 @@ typedef struct {
 /* The condition on the sizes under which it is. */
 gain_test schedule_pays_if(loop_model *model, plan_node *plan);
 
+/* threads.c: the condition on the sizes under which its threads make it so. */
+ir_expr *schedule_threads_pay_if(loop_model *model, plan_node *plan, bool has_other_gain);
+
 #endif

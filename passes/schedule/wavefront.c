@@ -4,6 +4,7 @@
 
 enum {
   WAVEFRONT_ROWS = 8,
+  DIAGONALS_IN_A_STEP = 128, /* by which threads follow each other */
   STEEPEST_SLOPE = 3
 };
 
@@ -46,6 +47,8 @@ bool plan_as_wavefront(const plan_scope *scope, const row_list *band) {
   if (!diagonal)
     return false;
   plan_scope inside = scope_enter_tile(scope, rows, (plan_amount){AMOUNT_FIXED, WAVEFRONT_ROWS});
+  if (planner_has_threads(p) && !scope->tiled)
+    inside = scope_enter_tile(&inside, diagonal, (plan_amount){AMOUNT_FIXED, DIAGONALS_IN_A_STEP});
   inside = scope_enter_loop(&inside, diagonal);
   inside = scope_enter_loop(&inside, rows);
   inside = scope_enter_loop(&inside, row_of_source(p, inner));

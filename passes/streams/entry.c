@@ -72,6 +72,7 @@ static chain_writer *write_check(const chain_plan *plan) {
 bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine *machine) {
   start_writer(w, plan);
   w->cache_bytes = machine->l2_bytes;
+  w->has_threads = machine->has_threads;
   list_each (check, plan->checks) {
     chain_writer *written = write_check(*check);
     list_push(ir_arena(w->ir), w->checks, written);
@@ -82,9 +83,11 @@ bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine 
   plan_stores(w);
   if (!plan_totals(w) || !plan_spools(w) || !plan_rings(w))
     return false;
+  plan_bands(w);
   start_nest(w, first_call(w));
   write_nest(w);
   add_free_variables(w->ir, w->nest);
+  share_loops(w);
   return !w->obstacle;
 }
 

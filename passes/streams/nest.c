@@ -32,6 +32,21 @@ static ir_expr *open_loop(chain_writer *w, const char *name, ir_expr *lo, ir_exp
   return ir_use(w->ir, loop->var);
 }
 
+/* The same for a loop whose iterations threads could share, if it `is_independent`. */
+static ir_expr *open_outer_loop(chain_writer *w, bool is_independent, const char *name, ir_expr *lo,
+                                ir_expr *hi, int64_t step, bool is_vector) {
+  const ir_block *block = w->at.block;
+  ir_expr *counter = open_loop(w, name, lo, hi, step, is_vector);
+  if (is_independent)
+    list_push(ir_arena(w->ir), w->independent_loops, list_last(*block));
+  return counter;
+}
+
+/* Whether no loop is open yet. A loop along a row is only shared if it is the outermost. */
+static bool is_outermost(const chain_writer *w) {
+  return w->at.block == &w->nest->body;
+}
+
 static void open_if(chain_writer *w, ir_expr *condition) {
   w->at = ir_build_body(&w->at, ir_put_if(&w->at, condition));
 }
@@ -65,7 +80,7 @@ static void write_run(chain_writer *w, position where, ir_expr *lo, ir_expr *hi)
 
 static void write_columns(chain_writer *w, int number, position where, ir_expr *lo, ir_expr *hi) {
   ir_builder outer = w->at;
-  where.at[w->main->rank - 1] = open_loop(w, "column", lo, hi, 1, true);
+  where.at[w->main->rank - 1] = open_outer_loop(w, is_outermost(w), "column", lo, hi, 1, true);
   write_phase(w, number, &where, (contribution){0});
   w->at = outer;
 }
@@ -75,7 +90,8 @@ static void write_row(chain_writer *w, int number, position where, ir_expr *lo, 
   if (number == 0)
     start_totals(w, true);
   if (number == 0 && (w->groups || w->spools.count > 0)) {
-    ir_expr *start = w->stretch_start = open_loop(w, "run", lo, hi, w->stretch, false);
+    ir_expr *start = w->stretch_start =
+        open_outer_loop(w, is_outermost(w), "run", lo, hi, w->stretch, false);
     ir_expr *end = ir_min(w->ir, ir_offset(w->ir, start, w->stretch), hi);
     if (w->groups)
       write_run(w, where, start, end);
@@ -95,7 +111,8 @@ static void write_area(chain_writer *w, int number, position where, const area *
   ir_builder outer = w->at;
   int last = w->main->rank - 1;
   for (int d = first; d < last; d++)
-    where.at[d] = open_loop(w, "row", a->lo.at[d], a->hi.at[d], 1, false);
+    where.at[d] =
+        open_outer_loop(w, w->plan->phases.count == 1, "row", a->lo.at[d], a->hi.at[d], 1, false);
   write_row(w, number, where, a->lo.at[last], a->hi.at[last]);
   w->at = outer;
 }
@@ -180,7 +197,8 @@ static void write_tiles(chain_writer *w) {
   for (int d = 0; d < w->main->rank; d++) {
     if (!w->tile[d])
       continue;
-    tile.lo.at[d] = open_loop(w, "tile", tile.lo.at[d], tile.hi.at[d], w->tile[d], false);
+    tile.lo.at[d] =
+        open_outer_loop(w, true, "tile", tile.lo.at[d], tile.hi.at[d], w->tile[d], false);
     tile.hi.at[d] = ir_min(ir, ir_offset(ir, tile.lo.at[d], w->tile[d]), tile.hi.at[d]);
   }
   w->origin = tile.lo;

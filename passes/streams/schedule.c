@@ -44,7 +44,8 @@ static ir_function *schedule_nest(const chain_writer *w, const pipeline_settings
   ir_function *nest = w->nest;
   region_outcome outcome =
       pipeline_rebuild(ir, &(region){.code = nest, .generated = true}, pipeline);
-  if (outcome.verdict != REGION_REBUILT || !outcome.vectorised)
+  if (outcome.verdict != REGION_REBUILT || !outcome.vectorised ||
+      (loops->threaded && !outcome.threaded))
     return planned;
   *loops = outcome;
   ir_function *either = ir_new_function(ir, nest->name, ir_void(), nest->location);

@@ -107,6 +107,8 @@ typedef struct chain_writer {
   ir_expr *ring_bytes;
   ir_var *ring_memory;
   int alias_classes;
+  bool has_threads;
+  ir_block independent_loops; /* that threads could share, outermost first */
 
   ir_builder at;
   int phase;
@@ -196,6 +198,14 @@ void drain_spools(chain_writer *w, const position *where, ir_expr *end);
 ir_type size_type(const ir_context *ir);
 ir_expr *runtime_call(ir_context *ir, ir_type result, const char *name, int count,
                       ir_expr *const *arguments);
+
+/* ---- threads.c */
+
+/* Cuts a nest that slides down its rings into bands of rows, if it may have threads. */
+void plan_bands(chain_writer *w);
+
+/* Plans the finished nest's independent loops for threads. */
+void share_loops(chain_writer *w);
 
 /* ---- nest.c */
 

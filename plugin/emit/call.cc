@@ -55,7 +55,7 @@ tree function_address(emitter *out, const ir_callee *callee) {
   return put_operation(out, NOP_EXPR, ptr_type_node, build_fold_addr_expr(decl));
 }
 
-static tree put_function_call(emitter *out, tree decl, const vec<tree> &given, tree result_type) {
+tree put_function_call(emitter *out, tree decl, const vec<tree> &given, tree result_type) {
   auto_vec<tree> arguments;
   tree parameter = TYPE_ARG_TYPES(TREE_TYPE(decl));
   for (tree argument : given) {
@@ -156,6 +156,8 @@ tree evaluate_call(emitter *out, ir_expr *call) {
   for (int i = 0; i < call->operand_count; i++)
     arguments.safe_push(value_of(out, call->operands[i]));
 
+  if (tree result = put_thread_builtin(out, callee->builtin, type, arguments))
+    return result;
   bool sets_errno = callee->effect == IR_EFFECT_ERRNO && call->type.lanes == 1;
   if (callee->builtin != IR_BUILTIN_NONE && !callee->function && !sets_errno)
     return put_builtin(out, callee->builtin, type, arguments);

@@ -15,6 +15,9 @@ ir_context *emit_new_context();
 /* Describes the target that PARENT is built for, or the command's own if that is null. */
 ir_machine emit_machine(tree parent);
 
+/* Whether the command asks for threads, and the target can have them. */
+bool emit_has_threads();
+
 /* Defines FUNCTION and all that it reaches, and returns its declaration. They are static, and
    built with the options and attributes of PARENT, which may be null. A function whose `host` is
    set takes that declaration, and is left alone if that has a body. This works in the front end

@@ -118,7 +118,12 @@ void put_store(emitter *out, const ir_stmt *store, tree mask);
 /* call.cc */
 
 tree evaluate_call(emitter *out, ir_expr *call);
+tree put_function_call(emitter *out, tree decl, const vec<tree> &given, tree result_type);
 tree function_address(emitter *out, const ir_callee *callee);
+
+/* threads.cc: null if BUILTIN has nothing to do with threads. */
+
+tree put_thread_builtin(emitter *out, ir_builtin builtin, tree type, const vec<tree> &arguments);
 
 /* statement.cc */
 
@@ -134,6 +139,10 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
 /* The argument of the target attribute that turns ISA on; null for the command's own target. */
 const char *isa_attribute(const ir_isa *isa);
 bool has_fused_multiply_add(tree parent);
+bool has_atomic_words();
+void put_pause(emitter *out);
+/* Copies the floating-point modes to ADDRESS if SAVES, and else from there. */
+void put_modes_transfer(emitter *out, tree address, bool saves);
 tree put_cpu_has(emitter *out, const ir_isa *isa);
 /* A vector that has been loaded, kept in a register for its several uses. */
 tree put_in_register(emitter *out, tree loaded);

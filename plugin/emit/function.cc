@@ -142,13 +142,22 @@ static void define(ir_context *ir, const ir_function *function, tree parent) {
   hand_over(decl);
 }
 
+/* These are only made within the pass, when GCC collects no garbage. */
+static tree declare_common(ir_context *ir, const ir_function *function) {
+  static hash_map<tree, tree> *by_name = new hash_map<tree, tree>;
+  tree &decl = by_name->get_or_insert(get_identifier(function->name));
+  if (!decl)
+    decl = declare(ir, function, NULL_TREE);
+  return decl;
+}
+
 tree emit_function(ir_context *ir, ir_function *function, tree parent) {
   ir_function_list reached = ir_reachable_functions(ir, function);
   list_each (each, reached)
     if (!(*each)->host)
-      (*each)->host = declare(ir, *each, parent);
+      (*each)->host = (*each)->is_common ? declare_common(ir, *each) : declare(ir, *each, parent);
   list_each (each, reached)
     if (!DECL_INITIAL((tree)(*each)->host))
-      define(ir, *each, parent);
+      define(ir, *each, (*each)->is_common ? NULL_TREE : parent);
   return (tree)function->host;
 }

@@ -198,3 +198,48 @@ tree put_byte_signs(emitter *out, tree vector) {
   vector = put_view(out, TREE_VALUE(TYPE_ARG_TYPES(TREE_TYPE(decl))), vector);
   return put_call(out, gimple_build_call(decl, 1, vector), integer_type_node);
 }
+
+/* ---- Threads */
+
+bool has_atomic_words() {
+  return POINTER_SIZE == 64 || is_x86;
+}
+
+static gasm *volatile_asm(const char *text, vec<tree, va_gc> *inputs, vec<tree, va_gc> *outputs) {
+  vec<tree, va_gc> *clobbers = nullptr;
+  vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
+  gasm *statement = gimple_build_asm_vec(text, inputs, outputs, clobbers, nullptr);
+  gimple_asm_set_volatile(statement, true);
+  return statement;
+}
+
+void put_pause(emitter *out) {
+  put(out, volatile_asm(is_x86 ? "rep nop" : "", nullptr, nullptr));
+}
+
+/* <fenv.h> would need libm, which a marked loop does not. */
+void put_modes_transfer(emitter *out, tree address, bool saves) {
+  address = put_single(out, address);
+#if defined TARGET_AVX2
+  /* long double, and the C library's idea of the rounding mode, follow the x87 unit. */
+  const char *const texts[][2] = {{"fldcw %0", "fnstcw %0"}, {"ldmxcsr %0", "stmxcsr %0"}};
+  for (int unit = 0; unit < (TARGET_SSE ? 2 : 1); unit++) {
+    tree word = memory_at(unit == 0 ? uint16_type_node : uint32_type_node, address, 4 * unit, 0);
+    put(out, volatile_asm(texts[unit][saves], saves ? nullptr : asm_operand("m", word),
+                          saves ? asm_operand("=m", word) : nullptr));
+  }
+#elif defined GCC_AARCH64_H
+  tree word = new_local(uint64_type_node, nullptr),
+       place = memory_at(uint64_type_node, address, 0, 0);
+  if (saves) {
+    put(out, volatile_asm("mrs %0, fpcr", nullptr, asm_operand("=r", word)));
+    put_assignment(out, place, word);
+  } else {
+    put_assignment(out, word, place);
+    put(out, volatile_asm("msr fpcr, %0", asm_operand("r", word), nullptr));
+  }
+#else
+  tree type = build_function_type_list(integer_type_node, ptr_type_node, NULL_TREE);
+  put(out, gimple_build_call(build_fn_decl(saves ? "fegetenv" : "fesetenv", type), 1, address));
+#endif
+}

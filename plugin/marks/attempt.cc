@@ -172,6 +172,7 @@ static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<m
     if (refused.refusal.cause)
       return refused;
   }
+  machine.has_threads = emit_has_threads() && !input.clauses.no_threads;
   pipeline_settings settings = arguments_pipeline_settings(&machine);
   settings.may_reassociate = flag_associative_math;
   settings.gcc_vectorises =

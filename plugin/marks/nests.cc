@@ -40,6 +40,15 @@ static bool is_marked(gimple *statement) {
   return !marks.is_empty();
 }
 
+bool nests_forbid_threads(gimple *statement) {
+  auto_vec<mark_copy, 8> marks;
+  find_marks(statement, &marks);
+  for (const mark_copy &each : marks)
+    if (each.m->clauses.no_threads)
+      return true;
+  return false;
+}
+
 bool nests_may_be_marked(function *fn) {
   basic_block block;
   FOR_EACH_BB_FN (block, fn)

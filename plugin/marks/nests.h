@@ -38,6 +38,9 @@ struct nest_forest {
 /* Whether a mark covers any statement of FN, which need not be current. */
 bool nests_may_be_marked(function *fn);
 
+/* Whether a mark round STATEMENT has the clause threads(off). */
+bool nests_forbid_threads(gimple *statement);
+
 /* Gives each call that is a nest a block of its own. */
 nest_forest nests_find(arena *memory);
 

@@ -5,6 +5,7 @@
 
 #include "plugin/arguments.h"
 #include "plugin/emit/emit.h"
+#include "plugin/marks/nests.h"
 #include "plugin/marks/outcome.h"
 #include "plugin/marks/trace.h"
 #include "plugin/read/read.h"
@@ -164,6 +165,11 @@ static void fuse_run(translation *t, const call_run *run, chain_settings setting
   int phases_made = 0;
   settings.phases_made = &phases_made;
   settings.end_of_run = run->end;
+  pipeline_settings pipeline = *settings.pipeline;
+  settings.pipeline = &pipeline;
+  pipeline.machine.has_threads = emit_has_threads();
+  for (gcall *call : run->calls)
+    pipeline.machine.has_threads &= !nests_forbid_threads(call);
   for (unsigned first = 0; first < run->calls.length();) {
     location_t where = gimple_location(run->calls[first]);
     if (!outcome_within_limit(where))

@@ -1,0 +1,105 @@
+/* Tells passes/threads what a shared node's iterations keep for themselves, and where they wait. */
+#include "passes/threads/threads.h"
+#include "passes/codegen/writer.h"
+#include "passes/model/reductions.h"
+
+static bool is_written_in(const plan_node *node, const model_array *array) {
+  list_each (access, array->accesses)
+    if ((*access)->writes && statement_in(node->statements, (*access)->statement))
+      return true;
+  return false;
+}
+
+/* The update that the node's threads fold apart, if nothing else in it touches the array. */
+static const model_access *lone_update(const plan_node *node, const model_array *array) {
+  const model_access *update = NULL;
+  list_each (each, node->folded)
+    update = (*each)->array == array ? *each : update;
+  list_each (access, array->accesses)
+    if (update && statement_in(node->statements, (*access)->statement) &&
+        (*access)->statement != update->statement)
+      return NULL;
+  return update;
+}
+
+/* Each thread has its own variables, so none can carry a value out of an iteration. */
+static bool suits_storage(loop_model *model, const plan_node *node, const storage_plan *storage) {
+  list_each (update, node->folded) {
+    const scalar_home *home = table_get(&storage->homes, (*update)->array);
+    if (!lone_update(node, (*update)->array) || !(node->reduces || home->variable))
+      return false;
+  }
+  list_each (array, model->arrays) {
+    const scalar_home *home = table_get(&storage->homes, *array);
+    if (home && home->variable && is_written_in(node, *array) && !lone_update(node, *array) &&
+        !storage_is_confined(model, node, *array))
+      return false;
+  }
+  return true;
+}
+
+void threads_fit_storage(loop_model *model, plan_node *plan, const storage_plan *storage) {
+  node_list nodes = plan_nodes(model, plan);
+  list_each (node, nodes)
+    if ((*node)->threads != IR_ALONE && !suits_storage(model, *node, storage))
+      (*node)->threads = IR_ALONE;
+}
+
+static void add_private(const code_writer *w, ir_stmt *loop, ir_var *pointer) {
+  ir_stmt clause = {.kind = IR_DECLARE, .var = pointer};
+  list_each (buffer, w->storage->buffers)
+    if ((*buffer)->pointer == pointer)
+      clause.value = storage_buffer_bytes(w->model->ir, *buffer);
+  threads_add_clause(w->model->ir, loop, clause);
+}
+
+static void add_fold(const code_writer *w, ir_stmt *loop, const model_access *update, ir_var *var) {
+  ir_op op = reduction_of(update)->reduce_op;
+  threads_add_clause(w->model->ir, loop,
+                     (ir_stmt){.kind = IR_REDUCE,
+                               .var = var,
+                               .reduce_op = op,
+                               .value = reduction_identity(w->model->ir, op, var->type)});
+}
+
+void write_sharing(const code_writer *w, const plan_node *node, ir_stmt *loop) {
+  loop_model *model = w->model;
+  if (node->threads == IR_ALONE || (node->reduces && w->gatherings.count == 0))
+    return;
+  loop->plan.threads = node->threads;
+  table_put(w->shared_counters, node, loop->var);
+  list_each (each, w->gatherings)
+    add_fold(w, loop, each->store, each->partial);
+  list_each (array, model->arrays) {
+    const scalar_home *home = table_get(&w->storage->homes, *array);
+    if (home && home->variable && !node->reduces && lone_update(node, *array))
+      add_fold(w, loop, lone_update(node, *array), home->variable);
+    else if (home && home->buffer && storage_is_confined(model, node, *array))
+      add_private(w, loop, home->buffer->pointer);
+  }
+  node_list inside = plan_nodes(model, (plan_node *)node);
+  list_each (pack, inside)
+    list_each (access, (*pack)->packed)
+      add_private(w, loop, table_get(&w->storage->packs, *access));
+}
+
+void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number) {
+  for (const plan_node *node = pace->parent; node; node = node->parent)
+    if (node->threads == IR_WAVEFRONT && node->pace == pace)
+      threads_put_pace(&w->at, what, table_get(w->shared_counters, node), number);
+}
+
+void write_stage_start(const code_writer *w, const plan_node *stages, int stage) {
+  const plan_node *tile = stages->parent;
+  while (tile && tile->pace != stages)
+    tile = tile->parent;
+  if (!tile)
+    return;
+  ir_expr *begun = ir_number(w->model->ir, stage);
+  if (stage > 0) {
+    write_pace(w, stages, IR_BUILTIN_AWAIT, begun);
+    write_pace(w, stages, IR_BUILTIN_PASS, begun);
+  }
+  if (tile->serial_stages & stages->children.items[stage]->statements)
+    write_pace(w, stages, IR_BUILTIN_AWAIT, ir_offset(w->model->ir, begun, 1));
+}
