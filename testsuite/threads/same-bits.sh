@@ -1,4 +1,6 @@
+#!/bin/bash
 # Each program uses threads where it should, and prints what its plain form does with any team.
+# shellcheck source=testsuite/lib/check.sh
 . "$TESTLIB/check.sh"
 
 here=$SRCDIR/testsuite/threads/aux
