@@ -100,13 +100,6 @@ const char *node_print_equations(const network *net, const clocking *clocks) {
   return out.bytes;
 }
 
-static const char *quoted(arena *memory, const char *raw) {
-  text out = text_create(memory);
-  for (const char *c = raw; *c; c++)
-    text_add(&out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c == '\n' ? ' ' : *c);
-  return out.bytes;
-}
-
 static void draw_operation(text *out, const compiled_node *node, int index) {
   const network *net = node->net;
   const operation *op = &net->operations.items[index];
@@ -123,7 +116,7 @@ static void draw_operation(text *out, const compiled_node *node, int index) {
     bool constant = op->results.count > 0 && net->wires.items[op->results.items[0]].uniform;
     look = constant ? "shape=plaintext" : "shape=box, style=filled, fillcolor=lightblue";
   }
-  text_add(out, "  n%d [label=\"%s\", %s];\n", index, quoted(net->memory, label), look);
+  text_add(out, "  n%d [label=\"%s\", %s];\n", index, text_quoted(net->memory, label), look);
 }
 
 /* The name that the outermost node gives to the tokens of a wire, or "". */
@@ -144,14 +137,14 @@ static void draw_wire(text *out, const compiled_node *node, int of_wire, const c
     text_add(out, "  n%d -> %s [style=dashed];\n", from, to);
   else
     text_add(out, "  n%d -> %s [label=\"%s%s\"];\n", from, to,
-             to[0] == 'n' ? quoted(net->memory, name_on_edge(net, of_wire)) : "",
-             quoted(net->memory, clock_of(node, of_wire)));
+             to[0] == 'n' ? text_quoted(net->memory, name_on_edge(net, of_wire)) : "",
+             text_quoted(net->memory, clock_of(node, of_wire)));
 }
 
 const char *node_draw(const compiled_node *node) {
   const network *net = node->net;
   text out = text_create(net->memory);
-  const char *name = quoted(net->memory, net->name);
+  const char *name = text_quoted(net->memory, net->name);
   text_add(&out, "digraph \"%s\" {\n  label=\"%s: state %" PRId64 " bytes\";\n  rankdir=LR;\n",
            name, name, node->layout.state_bytes);
   for (int index = 0; index < net->operations.count; index++) {
@@ -167,7 +160,7 @@ const char *node_draw(const compiled_node *node) {
       continue;
     const char *port = arena_format(net->memory, "out%d", parameter->wire);
     text_add(&out, "  %s [label=\"%s\", shape=cds];\n", port,
-             quoted(net->memory, net->wires.items[parameter->wire].name));
+             text_quoted(net->memory, net->wires.items[parameter->wire].name));
     draw_wire(&out, node, parameter->wire, port);
   }
   text_add(&out, "}\n");

@@ -39,3 +39,10 @@ void text_separate(text *out, const char *separator) {
 void text_indent(text *out, int levels) {
   text_add(out, "%*s", 2 * levels, "");
 }
+
+const char *text_quoted(arena *memory, const char *raw) {
+  text out = text_create(memory);
+  for (const char *c = raw; *c; c++)
+    text_add(&out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c == '\n' ? ' ' : *c);
+  return out.bytes;
+}

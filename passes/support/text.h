@@ -20,4 +20,7 @@ void text_separate(text *out, const char *separator);
 /* Adds two blanks for each level. */
 void text_indent(text *out, int levels);
 
+/* Returns `raw` as it must stand between the double quotes of Graphviz's language. */
+const char *text_quoted(arena *memory, const char *raw);
+
 #endif

@@ -12,21 +12,18 @@ struct unchecked_function {
 
 static vec<unchecked_function> unchecked_functions;
 
-struct token_copier {
+struct token_copier : tree_copier {
   node_body *body;
   const equation *in;
   const equation *whole; /* of which `in` may be a branch */
   token_draft *d;
   int_list operands = {};
   auto_vec<tree> tokens{}; /* for each operand */
-  hash_map<tree, tree> *inner =
-      nullptr; /* the copies of its own variables, labels and saved values */
   bool takes_address = false;
   bool uses_counter = false;
   int inlined = 0;
 };
 
-static tree copy(token_copier *c, tree expression);
 static tree copy_of_cases(token_copier *c, const equation *e, tree type);
 
 static tree token_of(token_copier *c, int wire, tree type) {
@@ -63,21 +60,6 @@ static tree address_in(token_copier *c, const place *part, tree pointer_type) {
   return fold_convert(pointer_type, fold_build_pointer_plus_hwi(start, is_row ? 0 : part->offset));
 }
 
-static tree copy_of_local(token_copier *c, tree decl) {
-  if (tree *known = c->inner->get(decl))
-    return *known;
-  tree fresh = TREE_CODE(decl) == LABEL_DECL
-                   ? create_artificial_label(DECL_SOURCE_LOCATION(decl))
-                   : front_local(c->d->decl, name_of(decl), TREE_TYPE(decl));
-  DECL_CONTEXT(fresh) = c->d->decl;
-  c->inner->put(decl, fresh);
-  if (VAR_P(decl)) {
-    TREE_ADDRESSABLE(fresh) = TREE_ADDRESSABLE(decl);
-    DECL_INITIAL(fresh) = copy(c, DECL_INITIAL(decl));
-  }
-  return fresh;
-}
-
 static tree copy_of_branch_local(token_copier *c, stream_variable *local) {
   if (!c->body->failed && (local->being_inlined || ++c->inlined > NETWORK_MAX_OPERATIONS / 100))
     refuse_in(c->body, local->inlined->where,
@@ -110,8 +92,7 @@ static tree copy_of_name(token_copier *c, tree decl) {
     bool decayed = TREE_CODE(whole.type) == ARRAY_TYPE && TREE_CODE(decl) == PARM_DECL;
     return decayed ? address_in(c, &whole, TREE_TYPE(decl)) : token_in(c, &whole);
   }
-  bool is_local = TREE_CODE(decl) == LABEL_DECL || (VAR_P(decl) && !is_global_var(decl));
-  return is_local ? copy_of_local(c, decl) : decl;
+  return NULL_TREE;
 }
 
 static void check_assignment(token_copier *c, tree expression) {
@@ -137,11 +118,12 @@ static tree copy_of_address(token_copier *c, tree address) {
     return build_zero_cst(TREE_TYPE(address));
   }
   c->takes_address |= bound != nullptr;
-  return fold_convert(TREE_TYPE(address), address_of(copy(c, object)));
+  return fold_convert(TREE_TYPE(address), address_of(copy_part(c, object)));
 }
 
 /* The copy of what needs more than copying its operands, or null. */
-static tree copy_specially(token_copier *c, tree part) {
+static tree copy_specially(tree_copier *copier, tree part) {
+  auto *c = static_cast<token_copier *>(copier);
   tree_code code = TREE_CODE(part);
   place found;
   if (DECL_P(part))
@@ -156,55 +138,9 @@ static tree copy_specially(token_copier *c, tree part) {
     return copy_of_address(c, part);
   if ((code == ARRAY_REF || code == INDIRECT_REF) && find_place(c->in->names, part, &found))
     return token_in(c, &found);
-  if (code == BIND_EXPR)
-    return build3(BIND_EXPR, TREE_TYPE(part), NULL_TREE, copy(c, BIND_EXPR_BODY(part)), NULL_TREE);
-  if (code == STATEMENT_LIST) {
-    tree list = alloc_stmt_list();
-    TREE_TYPE(list) = TREE_TYPE(part);
-    for (tree_stmt_iterator at = tsi_start(part); !tsi_end_p(at); tsi_next(&at))
-      append_to_statement_list_force(copy(c, tsi_stmt(at)), &list);
-    return list;
-  }
-  if (code == MODIFY_EXPR || (code >= PREDECREMENT_EXPR && code <= POSTINCREMENT_EXPR))
+  if (code == MODIFY_EXPR || is_step(code))
     check_assignment(c, part);
   return NULL_TREE;
-}
-
-static tree copy(token_copier *c, tree expression) {
-  if (!expression || CONSTANT_CLASS_P(expression) || TYPE_P(expression))
-    return expression;
-  if (tree *known = c->inner->get(expression))
-    return *known;
-  if (tree special = copy_specially(c, expression))
-    return special;
-  tree fresh = copy_node(expression);
-  if (TREE_CODE(expression) == SAVE_EXPR || TREE_CODE(expression) == TARGET_EXPR)
-    c->inner->put(expression, fresh);
-  if (TREE_CODE(expression) == TARGET_EXPR) {
-    /* GCC declares this variable itself, when it lowers the expression. */
-    tree slot = copy_node(TARGET_EXPR_SLOT(expression));
-    DECL_CONTEXT(slot) = c->d->decl;
-    c->inner->put(TARGET_EXPR_SLOT(expression), slot);
-  }
-  if (TREE_CODE(expression) == CONSTRUCTOR) {
-    CONSTRUCTOR_ELTS(fresh) = vec_safe_copy(CONSTRUCTOR_ELTS(expression));
-    for (unsigned i = 0; i < CONSTRUCTOR_NELTS(fresh); i++)
-      CONSTRUCTOR_ELT(fresh, i)->value = copy(c, CONSTRUCTOR_ELT(fresh, i)->value);
-  } else if (EXPR_P(expression)) {
-    for (int i = VL_EXP_CLASS_P(fresh) ? 1 : 0; i < TREE_OPERAND_LENGTH(fresh); i++)
-      TREE_OPERAND(fresh, i) = copy(c, TREE_OPERAND(fresh, i));
-  }
-  return fresh;
-}
-
-/* A copy that shares no saved value with another of the same expression. */
-static tree copy_afresh(token_copier *c, tree expression) {
-  hash_map<tree, tree> own;
-  hash_map<tree, tree> *outer = c->inner;
-  c->inner = &own;
-  tree fresh = copy(c, expression);
-  c->inner = outer;
-  return fresh;
 }
 
 static tree copy_of_cases(token_copier *c, const equation *e, tree type) {
@@ -255,7 +191,7 @@ int apply_expression(node_body *body, const equation *e, tree expression, tree t
   token_draft d;
   draft_start(&d, e->where, label_for(expression), type);
   d.function->is_arithmetic = true;
-  token_copier c = {body, e, e, &d};
+  token_copier c = {{d.decl, copy_specially, nullptr}, body, e, e, &d};
   tree value = expression ? copy_afresh(&c, expression) : copy_of_cases(&c, e, type);
   if (body->failed)
     return NETWORK_INSTANTS;

@@ -3,8 +3,8 @@
 #ifndef STREAMCLK_PLUGIN_NODES_NODE_H
 #define STREAMCLK_PLUGIN_NODES_NODE_H
 
+#include "plugin/equations/equations.h"
 #include "plugin/streams/streams.h"
-#include "plugin/streams/trees.h"
 
 extern "C" {
 #include "passes/nodes/node.h"
@@ -107,9 +107,6 @@ token_type token_type_of(tree type);
 
 /* Why TYPE cannot be a token, or null. */
 const char *token_obstacle(tree type);
-
-/* ARGUMENT converted as by assignment, or error_mark_node. */
-tree converted_to(location_t where, tree type, tree argument);
 
 /* Returns false, after an error, unless there is one of ARGUMENTS for each port, after SKIPPED. */
 bool check_argument_count(location_t where, tree callee, const port_list *ports,

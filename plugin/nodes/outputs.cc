@@ -3,30 +3,9 @@
 #include "plugin/gcc.h"
 
 #include "plugin/arguments.h"
+#include "plugin/files.h"
 #include "plugin/nodes/node.h"
-
-static bool holds(const char *path, const char *contents) {
-  FILE *file = fopen(path, "r");
-  if (!file)
-    return false;
-  while (*contents && getc(file) == (unsigned char)*contents)
-    contents++;
-  bool same = !*contents && getc(file) == EOF;
-  fclose(file);
-  return same;
-}
-
-/* A file that would not change keeps its date, so that nothing is rebuilt for it. */
-static void write_file(location_t where, const char *path, const char *contents) {
-  struct stat status;
-  if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && holds(path, contents))
-    return;
-  FILE *file = fopen(path, "w");
-  bool written = file && fputs(contents, file) != EOF;
-  if ((file && fclose(file) != 0) || !written)
-    diagnose_error(where, diagnostic_text("cannot write '%s': %s", path, xstrerror(errno)),
-                   nullptr);
-}
+#include "plugin/spelling.h"
 
 void describe_node(const declared_node *node) {
   const compiled_node *compiled = node->compiled;
@@ -43,11 +22,8 @@ void describe_node(const declared_node *node) {
     list_each (note, notes)
       diagnose_note((location_t)note->location, diagnostic_text("streamclk: %s", note->cause));
   }
-  if (arguments.dot_folder) {
-    mkdir(arguments.dot_folder, 0777);
-    write_file((location_t)net->location,
-               diagnostic_text("%s/%s.dot", arguments.dot_folder, net->name), node_draw(compiled));
-  }
+  if (arguments.dot_folder)
+    write_picture((location_t)net->location, net->name, node_draw(compiled));
 }
 
 /* ---- Prototypes */
@@ -56,57 +32,6 @@ struct header_draft {
   text tags; /* declarations of the structs that the prototypes point to */
   text prototypes;
 };
-
-static const char *qualifiers_of(tree type) {
-  return diagnostic_text("%s%s", TYPE_READONLY(type) ? "const " : "",
-                         TYPE_VOLATILE(type) ? "volatile " : "");
-}
-
-static const char *spell_base(header_draft *header, tree type) {
-  tree name = TYPE_NAME(type);
-  if (name && TREE_CODE(name) == TYPE_DECL) {
-    const char *spelling = name_of(name);
-    return strncmp(spelling, "complex ", 8) == 0 ? diagnostic_text("_Complex %s", spelling + 8)
-                                                 : spelling;
-  }
-  if (TREE_CODE(type) == COMPLEX_TYPE)
-    return diagnostic_text("_Complex %s", spell_base(header, TREE_TYPE(type)));
-  if (!name)
-    return type_text(TYPE_MAIN_VARIANT(type));
-  const char *keyword = TREE_CODE(type) == RECORD_TYPE  ? "struct"
-                        : TREE_CODE(type) == UNION_TYPE ? "union"
-                                                        : "enum";
-  const char *spelling = diagnostic_text("%s %s", keyword, IDENTIFIER_POINTER(name));
-  const char *declaration = diagnostic_text("%s;\n", spelling);
-  if (RECORD_OR_UNION_TYPE_P(type) && !strstr(header->tags.bytes, declaration))
-    text_add(&header->tags, "%s", declaration);
-  return spelling;
-}
-
-/* C's declaration of DECLARATOR with TYPE. */
-static const char *spell(header_draft *header, tree type, const char *declarator) {
-  tree_code code = TREE_CODE(type);
-  if (TYPE_NAME(type) || (code != POINTER_TYPE && code != ARRAY_TYPE && code != FUNCTION_TYPE))
-    return diagnostic_text("%s%s%s%s", qualifiers_of(type), spell_base(header, type),
-                           *declarator ? " " : "", declarator);
-  if (code == POINTER_TYPE)
-    return spell(header, TREE_TYPE(type),
-                 diagnostic_text("*%s%s", qualifiers_of(type), declarator));
-  if (*declarator == '*')
-    declarator = diagnostic_text("(%s)", declarator);
-  text suffix = text_create(streams_arena());
-  if (code == ARRAY_TYPE && extent_of(type))
-    text_add(&suffix, "%ld", (long)tree_to_shwi(extent_of(type)));
-  for (tree next = code == FUNCTION_TYPE ? TYPE_ARG_TYPES(type) : NULL_TREE;
-       next && (next != void_list_node || suffix.length == 0); next = TREE_CHAIN(next)) {
-    text_separate(&suffix, ", ");
-    text_add(&suffix, "%s", spell(header, TREE_VALUE(next), ""));
-  }
-  if (code == FUNCTION_TYPE && stdarg_p(type))
-    text_add(&suffix, ", ...");
-  return spell(header, TREE_TYPE(type),
-               diagnostic_text(code == ARRAY_TYPE ? "%s[%s]" : "%s(%s)", declarator, suffix.bytes));
-}
 
 static void add_prototype(header_draft *header, const declared_node *node) {
   text *out = &header->prototypes;
@@ -117,7 +42,7 @@ static void add_prototype(header_draft *header, const declared_node *node) {
              port->role == ROLE_INPUT    ? "sclk_stream "
              : port->role == ROLE_OUTPUT ? "sclk_out "
                                          : "",
-             spell(header, port->type, port->name));
+             spell_declaration(port->type, port->name, &header->tags));
   text_add(out, "%s);\n", node->ports.count > 0 ? "" : "void");
 }
 

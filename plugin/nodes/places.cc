@@ -17,8 +17,8 @@ const scope *look_up(const scope *names, const_tree decl) {
   return names;
 }
 
-static tree value_of_variable(const scope *names, tree decl) {
-  const scope *bound = look_up(names, decl);
+static tree value_of_variable(const void *names, tree decl) {
+  const scope *bound = look_up((const scope *)names, decl);
   if (bound && bound->value)
     return bound->value;
   /* GCC replaces such a constant only when it optimises, and a plan must not depend on flags. */
@@ -29,30 +29,7 @@ static tree value_of_variable(const scope *names, tree decl) {
 }
 
 tree constant_value(const scope *names, tree expression) {
-  tree_code code = TREE_CODE(expression);
-  if (code == INTEGER_CST || code == REAL_CST)
-    return expression;
-  if (DECL_P(expression))
-    return value_of_variable(names, expression);
-  if (!EXPR_P(expression) || VL_EXP_CLASS_P(expression) || REFERENCE_CLASS_P(expression) ||
-      TREE_OPERAND_LENGTH(expression) == 0 || !is_scalar_token(TREE_TYPE(expression)))
-    return NULL_TREE;
-  bool wraps = code == SAVE_EXPR || code == NON_LVALUE_EXPR;
-  bool computes = UNARY_CLASS_P(expression) || BINARY_CLASS_P(expression) || truth_value_p(code) ||
-                  code == COND_EXPR || code == COMPOUND_EXPR;
-  tree operands[3] = {};
-  int count = wraps || computes ? TREE_OPERAND_LENGTH(expression) : 0;
-  for (int i = 0; i < count; i++)
-    if (!(operands[i] = constant_value(names, TREE_OPERAND(expression, i))))
-      return NULL_TREE;
-  tree type = TREE_TYPE(expression);
-  tree value = wraps || count == 0     ? operands[0]
-               : code == COMPOUND_EXPR ? operands[1]
-               : count == 1            ? fold_unary(code, type, operands[0])
-               : count == 2            ? fold_binary(code, type, operands[0], operands[1])
-                                       : operands[integer_zerop(operands[0]) ? 2 : 1];
-  value = value ? tree_strip_nop_conversions(value) : NULL_TREE;
-  return value && CONSTANT_CLASS_P(value) ? fold_convert(type, value) : NULL_TREE;
+  return fold_constants({value_of_variable, names}, expression);
 }
 
 static bool add_offset(const scope *names, tree count, int64_t scale, place *found) {

@@ -58,11 +58,8 @@ static void initialise(body_collector *c, const place *part, tree value) {
   tree item_type = TREE_TYPE(part->type);
   unsigned next = 0;
   for (int64_t i = 0; i < tree_to_shwi(extent_of(part->type)); i++) {
-    bool is_given = next < CONSTRUCTOR_NELTS(value) &&
-                    compare_tree_int(CONSTRUCTOR_ELT(value, next)->index, i) == 0;
     place item = {part->variable, part->offset + i * int_size_in_bytes(item_type), item_type};
-    initialise(c, &item,
-               is_given ? CONSTRUCTOR_ELT(value, next++)->value : build_zero_cst(item_type));
+    initialise(c, &item, initial_item(value, i, &next));
   }
 }
 
@@ -153,19 +150,6 @@ static void collect_assignment(body_collector *c, tree statement) {
     add_equation(c, value, &target);
 }
 
-static bool is_step(tree_code code) {
-  return code == PREINCREMENT_EXPR || code == POSTINCREMENT_EXPR || code == PREDECREMENT_EXPR ||
-         code == POSTDECREMENT_EXPR;
-}
-
-static void step_counter(body_collector *c, tree step) {
-  tree counter = TREE_OPERAND(step, 0);
-  bool up = TREE_CODE(step) == PREINCREMENT_EXPR || TREE_CODE(step) == POSTINCREMENT_EXPR;
-  set_counter(
-      c, counter,
-      build2(up ? PLUS_EXPR : MINUS_EXPR, TREE_TYPE(counter), counter, TREE_OPERAND(step, 1)));
-}
-
 static void collect_loop(body_collector *c, tree loop) {
   location_t where = c->where;
   collect(c, FOR_INIT_STMT(loop));
@@ -248,27 +232,14 @@ static void collect_cases(body_collector *c, tree statement) {
               "sclk_when(x, condition) and join its results with sclk_merge");
 }
 
-static void collect(body_collector *c, tree statement) {
-  if (!statement || IS_EMPTY_STMT(statement))
-    return;
-  c->where = location_or(statement, c->where);
+static void collect_one(body_collector *c, tree statement) {
   tree_code code = TREE_CODE(statement);
-  if (code == STATEMENT_LIST) {
-    for (tree_stmt_iterator at = tsi_start(statement); !tsi_end_p(at); tsi_next(&at))
-      collect(c, tsi_stmt(at));
-  } else if (code == BIND_EXPR) {
-    collect(c, BIND_EXPR_BODY(statement));
-  } else if (code == COMPOUND_EXPR) {
-    collect(c, TREE_OPERAND(statement, 0));
-    collect(c, TREE_OPERAND(statement, 1));
-  } else if (CONVERT_EXPR_P(statement) || code == EXPR_STMT || code == CLEANUP_POINT_EXPR) {
-    collect(c, TREE_OPERAND(statement, 0));
-  } else if (code == DECL_EXPR) {
+  if (code == DECL_EXPR) {
     collect_declaration(c, DECL_EXPR_DECL(statement));
   } else if (code == MODIFY_EXPR) {
     collect_assignment(c, statement);
   } else if (is_step(code) && c->counters.contains(TREE_OPERAND(statement, 0))) {
-    step_counter(c, statement);
+    set_counter(c, TREE_OPERAND(statement, 0), value_after_step(statement));
   } else if (code == FOR_STMT) {
     collect_loop(c, statement);
   } else if (code == COND_EXPR && VOID_TYPE_P(TREE_TYPE(statement))) {
@@ -278,25 +249,15 @@ static void collect(body_collector *c, tree statement) {
   } else if (code == CALL_EXPR && !marker_of(statement)) {
     refuse_in(c->body, c->where, "this call is not an equation",
               "assign its result, or give the function rates with '#pragma streamclk stream'");
-  } else if (code != DEBUG_BEGIN_STMT && code != SAVE_EXPR && !DECL_P(statement) &&
-             !CONSTANT_CLASS_P(statement)) {
+  } else {
     refuse_in(c->body, c->where, "this statement is not an equation",
               "a node holds declarations, assignments, calls, 'if' and 'for' with constant "
               "bounds; move other statements to a kernel");
   }
 }
 
-static void find_assignments(body_collector *c, tree *statements) {
-  each_part(statements, [&](tree *statement, int *) {
-    if (TREE_CODE(*statement) == MODIFY_EXPR)
-      c->assigned.add(base_of(TREE_OPERAND(*statement, 0)));
-    if (TREE_CODE(*statement) == FOR_STMT)
-      each_part(&FOR_EXPR(*statement), [&](tree *part, int *) {
-        if ((TREE_CODE(*part) == MODIFY_EXPR || is_step(TREE_CODE(*part))) &&
-            VAR_P(TREE_OPERAND(*part, 0)))
-          c->counters.add(TREE_OPERAND(*part, 0));
-      });
-  });
+static void collect(body_collector *c, tree statement) {
+  each_statement(statement, &c->where, [&](tree one) { collect_one(c, one); });
 }
 
 /* ---- Giving each target its wire */
@@ -359,7 +320,7 @@ network *read_node_body(declared_node *node) {
                       0,     0};
   declare_parameters(&c, node);
   const scope *parameters = c.names;
-  find_assignments(&c, &DECL_SAVED_TREE(node->decl));
+  find_assigned(DECL_SAVED_TREE(node->decl), &c.counters, &c.assigned);
   collect(&c, DECL_SAVED_TREE(node->decl));
 
   list_each (e, equations) {

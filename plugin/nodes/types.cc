@@ -36,25 +36,7 @@ const char *token_obstacle(tree type) {
   return TYPE_ALIGN_UNIT(type) > largest_alignment ? "is aligned to more than 64 bytes" : nullptr;
 }
 
-tree converted_to(location_t where, tree type, tree argument) {
-  type = TYPE_MAIN_VARIANT(type);
-  if (same_type(type, TREE_TYPE(argument)))
-    return folded(argument);
-  where = location_or(argument, where);
-  tree target = build_decl(where, VAR_DECL, get_identifier("argument"), type);
-  tree assigned = build_modify_expr(where, target, NULL_TREE, NOP_EXPR, where, argument, NULL_TREE);
-  return TREE_CODE(assigned) == MODIFY_EXPR ? folded(TREE_OPERAND(assigned, 1)) : error_mark_node;
-}
-
 bool check_argument_count(location_t where, tree callee, const port_list *ports,
                           vec<tree, va_gc> *arguments, unsigned skipped) {
-  unsigned given = vec_safe_length(arguments) - skipped;
-  if (given == (unsigned)ports->count)
-    return true;
-  diagnose_error(where,
-                 diagnostic_text("'%s' takes %d argument%s, but is given %u", name_of(callee),
-                                 ports->count, ports->count == 1 ? "" : "s", given),
-                 "pass one for each parameter, outputs included");
-  diagnose_note(DECL_SOURCE_LOCATION(callee), "declared here");
-  return false;
+  return check_count_of_arguments(where, callee, ports->count, vec_safe_length(arguments) - skipped);
 }

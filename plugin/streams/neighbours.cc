@@ -80,21 +80,9 @@ static tree store(search *s, tree target, tree value) {
 static tree table_item(search *s, tree reference) {
   tree table = evaluate(s, TREE_OPERAND(reference, 0));
   tree key = TREE_OPERAND(reference, 1);
-  bool is_array = TREE_CODE(reference) == ARRAY_REF;
-  if (is_array)
+  if (TREE_CODE(reference) == ARRAY_REF)
     key = evaluate(s, key);
-  tree size = TYPE_SIZE(TREE_TYPE(reference));
-  if (!table || !key || !tree_fits_uhwi_p(size) || (!is_array && DECL_BIT_FIELD(key)))
-    return NULL_TREE;
-  if (is_array && (!tree_fits_shwi_p(key) || tree_to_shwi(key) < 0 || tree_to_shwi(key) > INT_MAX))
-    return NULL_TREE;
-  HOST_WIDE_INT bits = tree_to_shwi(size);
-  HOST_WIDE_INT offset = is_array ? tree_to_shwi(key) * bits : int_bit_position(key);
-  if (offset + bits > int_size_in_bytes(TREE_TYPE(table)) * BITS_PER_UNIT)
-    return NULL_TREE;
-  if (AGGREGATE_TYPE_P(TREE_TYPE(reference)) && initializer_zerop(table))
-    return build_constructor(TREE_TYPE(reference), nullptr);
-  return fold_ctor_reference(TREE_TYPE(reference), table, offset, bits, NULL_TREE);
+  return constant_item(reference, table, key);
 }
 
 static tree step_variable(search *s, tree expression) {

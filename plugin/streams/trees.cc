@@ -96,6 +96,22 @@ tree find_part(tree expression, tree wanted) {
   return walk_tree_without_duplicates(&expression, step, wanted);
 }
 
+tree constant_item(tree reference, tree table, tree key) {
+  bool is_array = TREE_CODE(reference) == ARRAY_REF;
+  tree size = TYPE_SIZE(TREE_TYPE(reference));
+  if (!table || !key || !tree_fits_uhwi_p(size) || (!is_array && DECL_BIT_FIELD(key)))
+    return NULL_TREE;
+  if (is_array && (!tree_fits_shwi_p(key) || tree_to_shwi(key) < 0 || tree_to_shwi(key) > INT_MAX))
+    return NULL_TREE;
+  HOST_WIDE_INT bits = tree_to_shwi(size);
+  HOST_WIDE_INT offset = is_array ? tree_to_shwi(key) * bits : int_bit_position(key);
+  if (offset + bits > int_size_in_bytes(TREE_TYPE(table)) * BITS_PER_UNIT)
+    return NULL_TREE;
+  if (AGGREGATE_TYPE_P(TREE_TYPE(reference)) && initializer_zerop(table))
+    return build_constructor(TREE_TYPE(reference), nullptr);
+  return fold_ctor_reference(TREE_TYPE(reference), table, offset, bits, NULL_TREE);
+}
+
 tree note_on(const_tree decl, const char *key) {
   tree attribute = DECL_P(decl) ? lookup_attribute(key, DECL_ATTRIBUTES(decl)) : NULL_TREE;
   return attribute ? TREE_VALUE(TREE_VALUE(attribute)) : NULL_TREE;

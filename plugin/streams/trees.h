@@ -51,6 +51,10 @@ bool is_call_of(tree expression, const char *name);
 /* The first part of EXPRESSION that is WANTED, or null. */
 tree find_part(tree expression, tree wanted);
 
+/* What an ARRAY_REF or COMPONENT_REF reads from the constant TABLE at KEY, an index or a field; or
+   null. Either may be null. */
+tree constant_item(tree reference, tree table, tree key);
+
 /* Notes that the plugin keeps on a declaration, under a KEY that no program can spell. */
 tree note_on(const_tree decl, const char *key);
 void set_note(tree decl, const char *key, tree value);

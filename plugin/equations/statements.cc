@@ -1,0 +1,45 @@
+/* Counters and initialisers, for unrolling statements into equations. */
+
+#include "plugin/gcc.h"
+
+#include "plugin/equations/equations.h"
+
+bool is_step(tree_code code) {
+  return code == PREINCREMENT_EXPR || code == POSTINCREMENT_EXPR || code == PREDECREMENT_EXPR ||
+         code == POSTDECREMENT_EXPR;
+}
+
+tree value_after_step(tree step) {
+  tree variable = TREE_OPERAND(step, 0);
+  bool up = TREE_CODE(step) == PREINCREMENT_EXPR || TREE_CODE(step) == POSTINCREMENT_EXPR;
+  tree_code code = POINTER_TYPE_P(TREE_TYPE(variable)) ? POINTER_PLUS_EXPR
+                   : up                                ? PLUS_EXPR
+                                                       : MINUS_EXPR;
+  tree amount = TREE_OPERAND(step, 1);
+  if (code == POINTER_PLUS_EXPR)
+    amount = fold_build1(up ? NOP_EXPR : NEGATE_EXPR, sizetype, fold_convert(sizetype, amount));
+  return build2(code, TREE_TYPE(variable), variable, amount);
+}
+
+static bool assigns(tree part) {
+  return TREE_CODE(part) == MODIFY_EXPR || is_step(TREE_CODE(part));
+}
+
+void find_assigned(tree statements, hash_set<tree> *counters, hash_set<tree> *assigned) {
+  each_part(&statements, [&](tree *statement, int *) {
+    if (assigns(*statement))
+      assigned->add(base_of(TREE_OPERAND(*statement, 0)));
+    if (TREE_CODE(*statement) == FOR_STMT)
+      each_part(&FOR_EXPR(*statement), [&](tree *part, int *) {
+        if (assigns(*part) && VAR_P(TREE_OPERAND(*part, 0)))
+          counters->add(TREE_OPERAND(*part, 0));
+      });
+  });
+}
+
+tree initial_item(tree constructor, int64_t index, unsigned *next) {
+  bool is_given = *next < CONSTRUCTOR_NELTS(constructor) &&
+                  compare_tree_int(CONSTRUCTOR_ELT(constructor, *next)->index, index) == 0;
+  return is_given ? CONSTRUCTOR_ELT(constructor, (*next)++)->value
+                  : build_zero_cst(TREE_TYPE(TREE_TYPE(constructor)));
+}
