@@ -7,6 +7,7 @@
 #include "plugin/arguments.h"
 #include "plugin/byname/byname.h"
 #include "plugin/front/front.h"
+#include "plugin/graphs/graphs.h"
 #include "plugin/marks/marks.h"
 #include "plugin/nodes/nodes.h"
 #include "plugin/pass.h"
@@ -46,6 +47,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   streams_register(plugin);
   nodes_register(plugin);
   byname_register();
+  graphs_register(plugin);
   marks_register(plugin);
   pass_register(plugin);
   return 0;

@@ -38,7 +38,7 @@ const char *spell_declaration(tree type, const char *declarator, text *tags) {
                            *declarator ? " " : "", declarator);
   if (code == POINTER_TYPE)
     return spell_declaration(TREE_TYPE(type),
-                 diagnostic_text("*%s%s", qualifiers_of(type), declarator), tags);
+                             diagnostic_text("*%s%s", qualifiers_of(type), declarator), tags);
   if (*declarator == '*')
     declarator = diagnostic_text("(%s)", declarator);
   text suffix = text_create(streams_arena());
@@ -54,6 +54,7 @@ const char *spell_declaration(tree type, const char *declarator, text *tags) {
   }
   if (code == FUNCTION_TYPE && stdarg_p(type))
     text_add(&suffix, ", ...");
-  return spell_declaration(TREE_TYPE(type),
-               diagnostic_text(code == ARRAY_TYPE ? "%s[%s]" : "%s(%s)", declarator, suffix.bytes), tags);
+  return spell_declaration(
+      TREE_TYPE(type),
+      diagnostic_text(code == ARRAY_TYPE ? "%s[%s]" : "%s(%s)", declarator, suffix.bytes), tags);
 }

@@ -28,6 +28,9 @@ bool front_has_word(const_tree decl, const char *name);
 /* Returns argument INDEX of the word NAME on DECL, or null. */
 tree front_word_argument(const_tree decl, const char *name, int index);
 
+/* Returns a TREE_LIST with the arguments, themselves a TREE_LIST, of each word NAME on DECL. */
+tree front_all_word_arguments(const_tree decl, const char *name);
+
 /* ---- Calls */
 
 /* Sees a call before its arguments are checked or converted, though arrays have decayed. WHERE is

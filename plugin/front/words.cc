@@ -40,6 +40,15 @@ tree front_word_argument(const_tree decl, const char *name, int index) {
   return argument ? TREE_VALUE(argument) : NULL_TREE;
 }
 
+tree front_all_word_arguments(const_tree decl, const char *name) {
+  tree lists = NULL_TREE;
+  for (tree attribute = lookup_attribute("streamclk", DECL_ATTRIBUTES(decl)); attribute;
+       attribute = lookup_attribute("streamclk", TREE_CHAIN(attribute)))
+    if (names_word(TREE_VALUE(attribute), name))
+      lists = tree_cons(NULL_TREE, TREE_CHAIN(TREE_VALUE(attribute)), lists);
+  return lists;
+}
+
 static bool apply_word(tree node, tree arguments) {
   if (!DECL_P(node)) {
     diagnose_error(input_location, "this word belongs to a declaration, not to a type",

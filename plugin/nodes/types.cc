@@ -38,5 +38,6 @@ const char *token_obstacle(tree type) {
 
 bool check_argument_count(location_t where, tree callee, const port_list *ports,
                           vec<tree, va_gc> *arguments, unsigned skipped) {
-  return check_count_of_arguments(where, callee, ports->count, vec_safe_length(arguments) - skipped);
+  return check_count_of_arguments(where, callee, ports->count,
+                                  vec_safe_length(arguments) - skipped);
 }

@@ -274,7 +274,8 @@ void check_function_effects(const char *subject, tree function, int outputs) {
 }
 
 void check_effects(const kernel *k) {
-  const char *subject = diagnostic_text("the kernel '%s'", k->shape.name);
+  const char *subject = diagnostic_text(
+      "the %s '%s'", front_has_word(k->decl, "graph") ? "graph" : "kernel", k->shape.name);
   inspection all = {subject, k->element, {}, UNKNOWN_LOCATION, false};
   auto_vec<int> arguments;
   for (int i = 0; i < k->shape.parameter_count; i++)

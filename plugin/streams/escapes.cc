@@ -87,6 +87,9 @@ static void check_name(const checker *c, tree decl) {
                    diagnostic_text("the connector '%s' is used as a value", name_of(decl)),
                    "pass it to a kernel, an operator or a 'sclk_stream T t[]' parameter; "
                    "sclk_copy assigns");
+  else if (is_block(decl))
+    diagnose_error(c->where, diagnostic_text("the block '%s' has no address", name_of(decl)),
+                   "name it in sclk_preds or sclk_graph, or call it from a block");
   else if (is_kernel(decl) || front_has_word(decl, "node"))
     diagnose_error(c->where,
                    diagnostic_text("the %s '%s' has no address",

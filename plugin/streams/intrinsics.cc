@@ -15,7 +15,7 @@ static bool check_arguments(location_t where, tree callee, vec<tree, va_gc> *arg
       cause = diagnostic_text("argument %u of %s is not an integer", i + 1, name_of(callee));
   if (!count_fits)
     cause = diagnostic_text("wrong number of arguments to %s", name_of(callee));
-  if (!is_kernel(current_function_decl))
+  if (!is_kernel(current_function_decl) && !is_block(current_function_decl))
     cause = diagnostic_text("%s is used outside a kernel's own body", name_of(callee));
   if (cause)
     diagnose_error(where, cause, remedy);

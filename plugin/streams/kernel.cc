@@ -19,6 +19,10 @@ bool is_kernel(const_tree function) {
   return function && TREE_CODE(function) == FUNCTION_DECL && front_has_word(function, "kernel");
 }
 
+bool is_block(const_tree function) {
+  return function && TREE_CODE(function) == FUNCTION_DECL && front_has_word(function, "block");
+}
+
 static kernel *known_kernel(tree decl) {
   for (kernel *k : kernels)
     if (k->decl == decl)
@@ -35,6 +39,10 @@ static kernel *kernel_of(tree decl) {
     read_signature(k);
   }
   return k;
+}
+
+bool kernel_is_valid(tree decl) {
+  return kernel_of(decl)->signature;
 }
 
 int parameter_number(const kernel *k, const_tree parameter) {
@@ -68,13 +76,15 @@ tree kernel_element_function(location_t where, tree decl) {
 /* ---- Calls */
 
 bool check_call_context(location_t where, const char *callee) {
+  bool sees_one_element = is_kernel(current_function_decl) || is_block(current_function_decl);
   if (!current_function_decl)
     diagnose_error(where, diagnostic_text("'%s' is called outside a function", callee), nullptr);
-  else if (is_kernel(current_function_decl))
+  else if (sees_one_element)
     diagnose_error(where,
-                   diagnostic_text("a kernel may not call '%s', which works on streams", callee),
+                   diagnostic_text("a %s may not call '%s', which works on streams",
+                                   is_block(current_function_decl) ? "block" : "kernel", callee),
                    "call the two in turn, joined by a connector, or share an ordinary function");
-  return current_function_decl && !is_kernel(current_function_decl);
+  return current_function_decl && !sees_one_element;
 }
 
 /* Has GCC check and convert the plain arguments, in a call whose streams are left blank. */
@@ -242,10 +252,7 @@ static void finish_prototype(void *data, void *) {
   }
 }
 
-static void finish_definition(void *data, void *) {
-  tree decl = (tree)data;
-  if (!is_kernel(decl))
-    return;
+void define_kernel(tree decl) {
   front_hook_calls(decl, call_kernel);
   kernel *declared = known_kernel(decl);
   const char *promised = declared ? declared->signature : nullptr;
@@ -261,6 +268,11 @@ static void finish_definition(void *data, void *) {
     export_kernel(k);
   }
   DECL_SAVED_TREE(decl) = build_empty_stmt(DECL_SOURCE_LOCATION(decl));
+}
+
+static void finish_definition(void *data, void *) {
+  if (is_kernel((tree)data))
+    define_kernel((tree)data);
 }
 
 static void finish_file() {
@@ -279,7 +291,7 @@ static void finish_file() {
 
 void kernel_register(const char *plugin) {
   front_add_word("kernel", apply_kernel);
-  for (const char *word : {"out", "inout", "mout", "reduce", "accumulate"})
+  for (const char *word : {"out", "inout", "mout", "reduce", "accumulate", "export"})
     front_add_word(word, apply_role);
   register_callback(plugin, PLUGIN_FINISH_DECL, finish_prototype, nullptr);
   register_callback(plugin, PLUGIN_PRE_GENERICIZE, finish_definition, nullptr);

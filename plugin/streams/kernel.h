@@ -41,6 +41,12 @@ bool check_call_context(location_t where, const char *callee);
 
 const vec<kernel *> &all_kernels();
 
+/* Whether the declaration of the kernel DECL has had no error. */
+bool kernel_is_valid(tree decl);
+
+/* Makes the body that DECL has been given, by the parser or by the plugin, that of a kernel. */
+void define_kernel(tree decl);
+
 /* The role that a parameter's words give it. */
 stream_role role_of(const_tree parameter);
 
@@ -54,6 +60,9 @@ tree build_kernel_site(struct call_draft *draft, kernel *k);
 
 /* Reads the parameters of K's declaration. After an error, its signature is null. */
 void read_signature(kernel *k);
+
+/* Reads one, whose `decl` is set. Returns false after an error. */
+bool read_kernel_parameter(kernel_parameter *p, stream_parameter *shape);
 
 /* ---- intrinsics.cc */
 

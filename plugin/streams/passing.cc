@@ -162,12 +162,12 @@ static tree call_with_streams(location_t where, tree callee, vec<tree, va_gc> *a
 
 /* Kernels and their like give the words on their parameters a meaning of their own. */
 static bool has_roles(tree function) {
-  return is_kernel(function) || front_has_word(function, "node");
+  return is_kernel(function) || is_block(function) || front_has_word(function, "node");
 }
 
 static void refuse_roles(tree function) {
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter)) {
-    for (const char *word : {"stream", "out", "inout", "mout", "reduce", "accumulate"}) {
+    for (const char *word : {"stream", "out", "inout", "mout", "reduce", "accumulate", "export"}) {
       if (!front_has_word(parameter, word) || is_connector(parameter))
         continue;
       diagnose_error(DECL_SOURCE_LOCATION(parameter),

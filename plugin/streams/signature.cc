@@ -16,7 +16,7 @@ stream_role role_of(const_tree parameter) {
   for (int role = STREAM_IN; role <= STREAM_ACCUMULATE; role++)
     if (front_has_word(parameter, role_words[role]))
       return (stream_role)role;
-  return STREAM_PLAIN;
+  return front_has_word(parameter, "export") ? STREAM_OUT : STREAM_PLAIN;
 }
 
 static bool refuse_parameter(tree parameter, const char *cause, const char *remedy) {
@@ -26,7 +26,7 @@ static bool refuse_parameter(tree parameter, const char *cause, const char *reme
 }
 
 static bool check_words(tree parameter) {
-  int roles = 0;
+  int roles = front_has_word(parameter, "export");
   for (int role = STREAM_IN; role <= STREAM_ACCUMULATE; role++)
     roles += front_has_word(parameter, role_words[role]);
   if (roles > 1)
@@ -79,7 +79,7 @@ static bool read_accumulator(kernel_parameter *p, stream_parameter *shape) {
       "use + - * min max on numbers, & | ^ on integers, or a function 'T f(T, T)' declared above");
 }
 
-static bool read_parameter(kernel_parameter *p, stream_parameter *shape) {
+bool read_kernel_parameter(kernel_parameter *p, stream_parameter *shape) {
   if (error_operand_p(p->decl) || !check_words(p->decl))
     return false;
   shape->name = arena_string(streams_arena(), name_of(p->decl));
@@ -138,12 +138,14 @@ void read_signature(kernel *k) {
   tree decl = DECL_ARGUMENTS(k->decl);
   for (int i = 0; i < count; i++, decl = DECL_CHAIN(decl)) {
     k->parameters[i].decl = front_keep(decl);
-    if (is_hidden_parameter(decl) || !read_parameter(&k->parameters[i], &k->shape.parameters[i]))
+    if (is_hidden_parameter(decl) ||
+        !read_kernel_parameter(&k->parameters[i], &k->shape.parameters[i]))
       valid = false;
     else
       signature = diagnostic_text("%s%s%s", signature, i ? "_" : "",
                                   spell_parameter(&k->parameters[i], &k->shape.parameters[i]));
   }
-  if (valid && check_roles(k))
+  /* A graph with no stream can still be a subgraph. */
+  if (valid && (front_has_word(k->decl, "graph") || check_roles(k)))
     k->signature = arena_string(memory, signature);
 }

@@ -22,7 +22,9 @@ void streams_transform();
    is missing or not constant gives an array of unknown size. */
 tree declared_type(tree parameter);
 
+/* A graph is a kernel too; its blocks are not. */
 bool is_kernel(const_tree function);
+bool is_block(const_tree function);
 
 /* If set, it sees each call of a kernel first, and returns null to leave it a call on streams. */
 extern front_call_handler kernel_call_interceptor;

@@ -1,5 +1,6 @@
-/* Streams, kernels and nodes for C. The words and most of the calls below mean something only to
-   the streamclk plugin; the manual describes them. A name that ends in _ is not for programs. */
+/* Streams, kernels, graphs and nodes for C. The words and most of the calls below mean something
+   only to the streamclk plugin; the manual describes them. A name that ends in _ is not for
+   programs. */
 
 #ifndef STREAMCLK_H
 #define STREAMCLK_H
@@ -28,6 +29,11 @@
 #define sclk_reduce __attribute__((streamclk("reduce")))
 #define sclk_accumulate(op) __attribute__((streamclk("accumulate", #op)))
 #define SCLK_ANY sclk_any_()
+
+#define sclk_block __attribute__((streamclk("block")))
+#define sclk_export __attribute__((streamclk("export")))
+#define sclk_preds(...) __attribute__((streamclk("preds", ##__VA_ARGS__)))
+#define sclk_graph(...) __attribute__((streamclk("kernel"), streamclk("graph", ##__VA_ARGS__)))
 
 /* ---- Calls that the plugin carries out. It checks their arguments itself. */
 
