@@ -297,7 +297,8 @@ class Writer:
         """A stencil on two buffers, which are swapped by pointer or picked by parity."""
         old, new = Array(self.flat_array(), 2, "flat"), Array(self.flat_array(), 2, "flat")
         self.max_size = 70
-        self.e.arrays = [array for array in self.e.arrays if array.rank < 3]
+        small = [array for array in self.e.arrays if array.rank < 3]
+        self.e.arrays = small or [Array("a", 1, "flat")]
 
         def sweep(source: Array, target: Array) -> list[str]:
             def point() -> list[str]:
