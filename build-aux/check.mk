@@ -41,11 +41,17 @@ check: $(SUITES:%=check-suite-%)
 
 .PHONY: bench
 
+BENCH_OPTIONS = --gcc='$(CC)' $(if $(SIZE),--size=$(SIZE)) $(if $(ROUNDS),--rounds=$(ROUNDS))
+
 bench: all
-	@set -f; python3 -B $(srcdir)/testsuite/bench/bench.py --gcc='$(CC)' $(BENCH) \
-	  $(if $(BUILDS),--builds='$(BUILDS)') $(if $(SIZE),--size=$(SIZE)) \
-	  $(if $(ROUNDS),--rounds=$(ROUNDS)) $(if $(CONTRACT),--contract=$(CONTRACT)) \
-	  $(if $(OPTIONS),--options='$(OPTIONS)')
+ifneq ($(strip $(BENCH)),by-name)
+	@set -f; python3 -B $(srcdir)/testsuite/bench/bench.py $(BENCH_OPTIONS) \
+	  $(filter-out by-name,$(BENCH)) $(if $(BUILDS),--builds='$(BUILDS)') \
+	  $(if $(CONTRACT),--contract=$(CONTRACT)) $(if $(OPTIONS),--options='$(OPTIONS)')
+endif
+ifneq ($(filter by-name,$(or $(BENCH),by-name)),)
+	@python3 -B $(srcdir)/testsuite/bench/by_name.py $(BENCH_OPTIONS)
+endif
 
 # ---- `make check-compilers` builds and tests for each of COMPILERS, in a folder of its own.
 

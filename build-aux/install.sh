@@ -91,12 +91,15 @@ files_for_every_gcc() {
     system_link "$SONAME" "$SYSTEM_LIBDIR"
   fi
 
+  file 755 streamclk-run "$bindir/streamclk-run"
+
   template streamclk.pc "$libdir/pkgconfig"
   file 644 "$srcdir/build-aux/streamclkConfig.cmake" "$libdir/cmake/streamclk/streamclkConfig.cmake"
   template streamclkConfigVersion.cmake "$libdir/cmake/streamclk"
 
   tree "$srcdir/doc" "${docdir%/}"
   file 644 "$srcdir/doc/streamclk.7" "$mandir/man7/streamclk.7"
+  file 644 "$srcdir/doc/streamclk-run.1" "$mandir/man1/streamclk-run.1"
   for licence in LICENSE COPYING runtime/LICENSE; do
     file 644 "$srcdir/$licence" "${docdir%/}/licences/$licence"
   done

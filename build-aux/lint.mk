@@ -7,7 +7,7 @@ clang_tool = $(shell command -v $(1)-$(CLANG_VERSION) || echo $(1))
 CLANG_FORMAT = $(call clang_tool,clang-format)
 CLANG_TIDY = $(call clang_tool,clang-tidy)
 
-FILES = $(call files,build-aux plugin passes runtime testsuite doc,*) quickstart .ci/run
+FILES = $(call files,build-aux plugin passes runtime testsuite tools doc,*) quickstart .ci/run
 C_FILES = $(filter %.c %.cc %.h,$(FILES))
 SHELL_FILES = $(filter %.sh quickstart .ci/run,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
@@ -24,6 +24,7 @@ TIDY_FLAGS = -I. -Wno-unknown-warning-option \
 tidy/plugin/% tidy/passes/%: LANGUAGE_FLAGS = $(PASSES_FLAGS)
 tidy/plugin/%.cc: LANGUAGE_FLAGS = $(PLUGIN_FLAGS)
 tidy/runtime/%: LANGUAGE_FLAGS = $(RUNTIME_FLAGS) -Iruntime/include
+tidy/tools/%: LANGUAGE_FLAGS = $(TOOL_FLAGS) -Iruntime/include
 tidy/testsuite/% tidy/doc/%: LANGUAGE_FLAGS = -w -Iruntime/include $(ISL_CPPFLAGS)
 
 .PHONY: lint lint-format lint-types lint-tidy lint-shell lint-python format FORCE

@@ -22,12 +22,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 root=$work/debian/streamclk
 $MAKE -s install DESTDIR="$root" prefix=/usr libdir="$libdir"
-find "$root" -type f -name '*.so*' -exec strip --strip-unneeded {} +
+find "$root" -type f \( -name '*.so*' -o -name streamclk-run \) -exec strip --strip-unneeded {} +
 
 mkdir "$root/DEBIAN"
 touch "$work/debian/control"
 libraries=$(cd "$work" && dpkg-shlibdeps -O --warnings=0 "$root$libdir"/streamclk/*/core.so \
-  "$root$libdir"/libstreamclk.so.*)
+  "$root$libdir"/libstreamclk.so.* "$root"/usr/bin/*)
 echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
 cat >"$root/DEBIAN/control" <<END
 Package: streamclk

@@ -4,7 +4,7 @@
 OUTPUT = $(abs_builddir)
 
 DIST_NAME := streamclk-$(VERSION)
-DIST_FILES = $(filter-out %.pyc,$(call files,.ci build-aux doc passes plugin runtime testsuite,*)) \
+DIST_FILES = $(filter-out %.pyc,$(call files,.ci build-aux doc passes plugin runtime testsuite tools,*)) \
   $(notdir $(wildcard $(addprefix $(srcdir)/,.clang-format .clang-tidy .shellcheckrc COPYING \
     LICENSE Makefile.in README.md configure configure.ac quickstart)))
 

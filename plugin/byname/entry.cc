@@ -19,8 +19,7 @@ bool is_passed_by_value(tree type) {
   int kind = type_kind(type);
   if (kind == SCLK_TYPE_REAL)
     return is_scalar_token(type);
-  return kind != SCLK_TYPE_COMPLEX && kind != SCLK_TYPE_STRUCT && kind != SCLK_TYPE_BYTES &&
-         int_size_in_bytes(type) <= 8;
+  return kind != SCLK_TYPE_COMPLEX && kind != SCLK_TYPE_STRUCT && kind != SCLK_TYPE_BYTES;
 }
 
 static void add_parameter(entry_draft *e, const char *name, tree type, bool by_value) {

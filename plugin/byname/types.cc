@@ -9,7 +9,7 @@ extern "C" {
 }
 
 /* Nested structs can have names of exponential length. Past this, a struct is just bytes. */
-static const size_t longest_name = 1 << 16;
+static const size_t longest_name = 1 << 20;
 
 struct described_type {
   const char *name;
@@ -39,7 +39,8 @@ static bool has_plain_members(tree type) {
 int type_kind(tree type) {
   if (TREE_CODE(type) == BOOLEAN_TYPE)
     return SCLK_TYPE_BOOL;
-  if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == BITS_PER_UNIT * int_size_in_bytes(type))
+  if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == BITS_PER_UNIT * int_size_in_bytes(type) &&
+      TYPE_PRECISION(type) <= 64)
     return TYPE_UNSIGNED(type) ? SCLK_TYPE_UNSIGNED : SCLK_TYPE_SIGNED;
   if (is_common_real(type))
     return SCLK_TYPE_REAL;

@@ -40,7 +40,7 @@ static void set_type(made_info *made, int i, char letter, size_t size) {
   store->type = (sclk_type){name, name, SCLK_TYPE_BYTES, size, .alignment = 1};
   snprintf(name, sizeof store->type_name, "bytes%zu", size);
   for (size_t n = 0; n < sizeof numbers / sizeof *numbers; n++) {
-    if (numbers[n].letter == letter) {
+    if (numbers[n].letter == letter && (size <= sizeof(int64_t) || strchr("fc", letter))) {
       store->type.kind = numbers[n].kind;
       size_t part = letter == 'c' ? size / 2 : size;
       store->type.alignment = least(part, sizeof(void *));

@@ -31,7 +31,8 @@ static void describes_kernels(void) {
   EXPECT(!strcmp(find("last")->parameters[1].operation, "later"));
   EXPECT(!find("pair_sum") && strstr(sclk_last_fault(), "neither static nor hidden"));
   EXPECT(!find("saxp") && !find(""));
-  EXPECT(sclk_list(dlopen(NULL, RTLD_NOW), NULL, 0) == 19);
+  EXPECT(sclk_list(dlopen(NULL, RTLD_NOW), NULL, 0) == 20);
+  EXPECT(find("smooth")->kind == SCLK_IS_GRAPH && !find("mean"));
 }
 
 static void describes_nodes(void) {
@@ -61,6 +62,12 @@ static void matches_direct_calls(size_t planes, size_t n, size_t m) {
   total(sclk_view(x, rows * m), sum);
   EXPECT(INVOKE("total", ARRAY(x, "float32", rows * m), VALUE(&named_sum, "float32")) == 0);
   EXPECT(memcmp(&sum, &named_sum, sizeof sum) == 0);
+
+  float w[2] = {0.7f, 0.1f}, top = -1, named_top = -1;
+  smooth(w, sclk_view(x, rows, m), sclk_view(direct, rows, m), top);
+  EXPECT(INVOKE("smooth", ARRAY(w, "float32", 2), ARRAY(x, "float32", rows, m),
+                ARRAY(named, "float32", rows, m), VALUE(&named_top, "float32")) == 0);
+  EXPECT(memcmp(direct, named, bytes) == 0 && top == named_top);
 
   saxpy(a, sclk_view(x, rows * m), sclk_view(y, rows * m), sclk_view(direct, rows * m));
   sclk_argument in_place = ARRAY(y, "float32", planes, n, m);

@@ -1,4 +1,5 @@
-/* Kernels and nodes with every kind of parameter, for callers that know only their names. */
+/* Kernels, graphs and nodes with every kind of parameter, for callers that know only their names.
+ */
 #include <streamclk.h>
 
 #include <stdint.h>
@@ -86,6 +87,19 @@ sclk_kernel void scalars(_Bool b, int8_t i8, uint8_t u8, int16_t i16, uint16_t u
   r[7] = (double)i64, r[8] = (double)u64, r[9] = f, r[10] = d, r[11] = (double)l;
   r[12] = __real__ c - __imag__ c;
 }
+
+sclk_block void mean(sclk_stream float x, sclk_export float middle,
+                     sclk_accumulate(max) float top) {
+  top = middle;
+  middle = (x + sclk_at(x, 0, 1)) / 2;
+}
+
+sclk_block sclk_preds(mean) void weighted(float middle, const float w[2], sclk_export float r) {
+  r = w[0] * middle + w[1];
+}
+
+sclk_graph(weighted) void smooth(const float w[2], sclk_stream float x, sclk_export float r,
+                                 sclk_accumulate(max) float top);
 
 static sclk_kernel void pair_sum(const float *h, sclk_stream float w[2], sclk_out float y) {
   y = h[0] * w[0] + h[1] * w[1];
