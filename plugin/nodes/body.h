@@ -99,6 +99,11 @@ stream_piece piece_holding(node_body *body, location_t where, const place *part)
 /* Defines an output's own wire, unless one equation has. */
 void complete_output(node_body *body, stream_variable *output);
 
+/* ---- statements.cc */
+
+/* The type of the array that an expression has decayed from, or null. */
+tree array_behind(const scope *names, tree pointer);
+
 /* ---- values.cc */
 
 /* The wire of EXPRESSION, converted to TYPE. */

@@ -271,6 +271,7 @@ void nodes_register(const char *plugin) {
     return;
   front_add_word("node", apply_node);
   front_add_word("signature", apply_signature);
+  node_arrays_register(plugin);
   register_callback(plugin, PLUGIN_FINISH_DECL, finish_declaration, nullptr);
   register_callback(plugin, PLUGIN_PRE_GENERICIZE, finish_definition, nullptr);
   front_after_parsing(finish_file);

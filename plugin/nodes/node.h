@@ -93,6 +93,7 @@ struct marker {
 };
 
 void node_operators_register();
+bool is_node_operator(const char *name);
 const marker *marker_of(tree expression);
 
 /* The marker for a call in a node's body, or error_mark_node. */
@@ -111,6 +112,10 @@ const char *token_obstacle(tree type);
 /* Returns false, after an error, unless there is one of ARGUMENTS for each port, after SKIPPED. */
 bool check_argument_count(location_t where, tree callee, const port_list *ports,
                           vec<tree, va_gc> *arguments, unsigned skipped);
+
+/* ---- arrays.cc */
+
+void node_arrays_register(const char *plugin);
 
 /* ---- statements.cc */
 

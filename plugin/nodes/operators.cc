@@ -302,13 +302,23 @@ static tree intercept_kernel(location_t where, tree callee, vec<tree, va_gc> *ar
   return mark_call(where, callee, ports, true, arguments);
 }
 
+static const struct {
+  const char *name;
+  front_call_handler parse;
+} operators[] = {{"sclk_when", parse_when},      {"sclk_merge", parse_merge},
+                 {"sclk_buffer", parse_buffer},  {"sclk_fby", parse_fby},
+                 {"sclk_delay", parse_delay},    {"sclk_window", parse_window},
+                 {"sclk_ungroup", parse_ungroup}};
+
+bool is_node_operator(const char *name) {
+  for (const auto &known : operators)
+    if (strcmp(known.name, name) == 0)
+      return true;
+  return false;
+}
+
 void node_operators_register() {
-  front_add_intrinsic("sclk_when", parse_when);
-  front_add_intrinsic("sclk_merge", parse_merge);
-  front_add_intrinsic("sclk_buffer", parse_buffer);
-  front_add_intrinsic("sclk_fby", parse_fby);
-  front_add_intrinsic("sclk_delay", parse_delay);
-  front_add_intrinsic("sclk_window", parse_window);
-  front_add_intrinsic("sclk_ungroup", parse_ungroup);
+  for (const auto &known : operators)
+    front_add_intrinsic(known.name, known.parse);
   kernel_call_interceptor = intercept_kernel;
 }

@@ -109,8 +109,7 @@ static bool find_target(body_collector *c, tree lvalue, place *target) {
   return false;
 }
 
-/* The type of the array that an expression has decayed from, or null. */
-static tree array_behind(const scope *names, tree pointer) {
+tree array_behind(const scope *names, tree pointer) {
   pointer = unconverted(pointer);
   const scope *bound = TREE_CODE(pointer) == PARM_DECL ? look_up(names, pointer) : nullptr;
   tree type = bound                                ? bound->variable->type

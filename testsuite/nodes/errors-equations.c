@@ -110,3 +110,13 @@ void calls(int x[4], float f[4]) {
 void *address(void) {
   return (void *)copy; /* { dg-error "the node 'copy' has no address" } */
 }
+
+sclk_node void other_length(sclk_stream int x, sclk_out int y) {
+  int w[4] = sclk_window(x, 3, 1); /* { dg-error {'w' needs tokens of type 'int ?\[4\]'} } */
+  y = w[0];
+}
+
+sclk_node void own_initialiser(sclk_stream int x, sclk_out int y) {
+  int w[2] = sclk_window(x + w[0], 2, 1); /* { dg-error "'w' is used in its own initialiser" } */
+  y = w[0];
+}
