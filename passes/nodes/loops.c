@@ -212,6 +212,33 @@ static void call_by_tiles(batch *b, const stage *s, const row_plan *rows, ir_exp
       rows_move(&b->w, &at, array, first, count);
 }
 
+static void lift_constants(batch *b, const row_plan *rows) {
+  ir_expr_list streams = {0};
+  list_each (stream, b->streams)
+    list_push(ir_arena(b->w.ir), streams, stream->first);
+  list_each (array, rows->arrays)
+    list_push(ir_arena(b->w.ir), streams, array->scratch);
+  alike_lift_constants(&b->w, b->loop, &streams);
+}
+
+static ir_function *rebuild(const loop_tools *tools, ir_function *loop, region_outcome *outcome) {
+  library_entry *shared = alike_find(tools, loop);
+  if (!shared->rebuilt && alike_is_full(tools->library)) {
+    shared->outcome = (region_outcome){.verdict = REGION_NOT_ANALYSED,
+                                       .refusal = {0, "the node has more than 80 different loops",
+                                                   "move some stages to a node in another file"}};
+  } else if (!shared->rebuilt) {
+    /* A batch writes only tokens that nothing reads before it ends. */
+    region whole = {.code = loop,
+                    .clauses = {.noalias = true, .no_threads = true, .no_heap = true},
+                    .generated = true,
+                    .observe = tools->observe};
+    shared->rebuilt = pipeline_optimise(tools->ir, &whole, &shared->settings, &shared->outcome);
+  }
+  *outcome = shared->outcome;
+  return shared->rebuilt;
+}
+
 ir_function *loops_build_fast(const loop_tools *tools, const network *net, const stage *s,
                               region_outcome *outcome) {
   ir_context *ir = tools->ir;
@@ -222,12 +249,11 @@ ir_function *loops_build_fast(const loop_tools *tools, const network *net, const
     return NULL;
   }
   row_plan rows = rows_rewrite(&b.w, b.loop);
-  /* A batch writes only tokens that nothing reads before it ends. */
-  region whole = {.clauses = {.noalias = true, .no_threads = true, .no_heap = true},
-                  .generated = true};
+  if (tools->library->is_large)
+    lift_constants(&b, &rows);
   ir_expr_list values = {0};
-  whole.code = outline(ir, b.function, &(ir_block){&b.loop, 1, 1}, &values);
-  ir_function *fast = pipeline_optimise(ir, &whole, tools->settings, outcome);
+  ir_function *fast =
+      rebuild(tools, outline(ir, b.function, &(ir_block){&b.loop, 1, 1}, &values), outcome);
   if (outcome->verdict != REGION_REBUILT)
     return NULL;
 

@@ -15,12 +15,28 @@
 const char *loops_key(const network *net, const stage *s);
 
 typedef struct {
+  const char *key;
+  pipeline_settings settings; /* to rebuild it with */
+  ir_function *rebuilt;       /* null until it has been tried */
+  region_outcome outcome;
+} library_entry;
+
+/* The different loops of one node. It starts as all zeros. */
+typedef struct {
+  bool is_large; /* so that compile time matters more than knowing each constant */
+  ir_var_list pool;
+  LIST(library_entry *) entries;
+} loop_library;
+
+typedef struct {
   ir_context *ir;
   /* Appends the body of a token function and gives its result, or fills in the refusal and returns
      false. */
   bool (*expand)(const ir_builder *at, void *host, ir_expr *const *arguments, ir_expr **result,
                  region_refusal *refusal);
   const pipeline_settings *settings;
+  loop_library *library;
+  region_observer *observe; /* may be null */
 } loop_tools;
 
 /* The plain form, which calls the token functions. */

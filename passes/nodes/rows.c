@@ -209,11 +209,12 @@ void rows_move(writer *w, const ir_builder *at, const token_rows *rows, ir_expr 
   move_column(&top, rows, stream, scratch, columns,
               rows->of.type.bytes % rows->of.hop / ir_type_bytes(rows->item));
 
-  region_outcome outcome;
-  ir_function *fast = pipeline_finish(ir, mover, w->tools->settings, &outcome);
+  library_entry *shared = alike_find(w->tools, mover);
+  if (!shared->rebuilt)
+    shared->rebuilt = pipeline_finish(ir, mover, &shared->settings, &shared->outcome);
   ir_expr *arguments[] = {ir_add(ir, rows->of.first, ir_scale(ir, first, rows->of.hop)),
                           rows->scratch,
                           ir_offset(ir, count, rows->of.type.bytes / rows->of.hop - 1)};
-  ir_put_eval(
-      at, ir_call(ir, ir_void(), ir_callee_of_function(ir, fast), COUNT_OF(arguments), arguments));
+  ir_put_eval(at, ir_call(ir, ir_void(), ir_callee_of_function(ir, shared->rebuilt),
+                          COUNT_OF(arguments), arguments));
 }

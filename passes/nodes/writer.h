@@ -69,6 +69,18 @@ written_queue *writer_find_queue(const writer *w, const queue *q);
 /* Each queue of the stage must be in `written`. */
 void writer_fire(writer *w, const firing *f);
 
+/* ---- alike.c */
+
+/* Makes variables, which are set before the loop, of the numbers and pointer offsets in which it
+   may differ from its like. `streams` are the pointers to its tokens. */
+void alike_lift_constants(writer *w, ir_stmt *loop, const ir_expr_list *streams);
+
+/* The entry for all functions that are this one in all but names. It is added if it is new. */
+library_entry *alike_find(const loop_tools *tools, const ir_function *function);
+
+/* Whether there is no time to rebuild a new entry. */
+bool alike_is_full(const loop_library *library);
+
 /* ---- rows.c */
 
 /* Scratch memory that holds the items of a tile of array tokens, one row for each position in a

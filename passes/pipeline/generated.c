@@ -28,6 +28,8 @@ ir_function *pipeline_optimise(ir_context *ir, const region *input,
   ir_function *wrapper = new_wrapper(ir, input->code, &arguments);
   ir_builder at = ir_build_function(ir, wrapper);
   ir_expr *failed = ir_put_let(&at, "failed", call_with(ir, outcome->entry, &arguments));
+  if (input->observe)
+    input->observe(ir, wrapper, outcome, failed);
   if (outcome->guards.count > 0) {
     ir_builder plain = ir_build_body(&at, ir_put_if(&at, ir_convert(ir, ir_bool(), failed)));
     ir_put_eval(&plain, call_with(ir, input->code, &arguments));

@@ -45,6 +45,12 @@ typedef struct {
   bool no_heap;
 } region_clauses;
 
+typedef struct region_outcome region_outcome;
+
+/* Appends code that takes note of what a rebuilt region's entry has returned. */
+typedef void region_observer(ir_context *ir, ir_function *caller, const region_outcome *outcome,
+                             ir_expr *verdict);
+
 typedef struct {
   /* Scalar code with no result and no IR_RETURN. What it reads from outside are its parameters;
      variables that it leaves behind are parameters by reference. */
@@ -55,6 +61,7 @@ typedef struct {
   bool generated;
   /* It has kernel calls, which are vector code even if it stays as written. */
   bool holds_calls;
+  region_observer *observe; /* for pipeline_optimise; may be null */
 } region;
 
 typedef enum {
@@ -69,7 +76,7 @@ typedef struct {
   const char *remedy; /* may be null */
 } region_refusal;
 
-typedef struct {
+struct region_outcome {
   region_verdict verdict;
   region_refusal refusal; /* unless rebuilt */
   bool
@@ -84,6 +91,6 @@ typedef struct {
   const char *schedule; /* the loop structure, in several lines */
   bool vectorised;
   bool threaded;
-} region_outcome;
+};
 
 #endif

@@ -6,6 +6,10 @@
 #include "plugin/diagnostics.h"
 #include "plugin/marks/trace.h"
 
+extern "C" {
+#include "passes/ir/build.h"
+}
+
 /* The destructor's body. It is made and used within the pass, when GCC collects no garbage. */
 static tree printing;
 
@@ -64,13 +68,38 @@ tree trace_add_region(location_t where, const region_outcome *outcome) {
   return counters;
 }
 
+static tree atomic_add() {
+  bool wide = TYPE_PRECISION(long_unsigned_type_node) == 64;
+  return builtin_decl_explicit(wide ? BUILT_IN_ATOMIC_FETCH_ADD_8 : BUILT_IN_ATOMIC_FETCH_ADD_4);
+}
+
+static ir_expr *call_host(ir_context *ir, ir_type type, tree host, ir_effect effect,
+                          std::initializer_list<ir_expr *> arguments) {
+  ir_callee model = {};
+  model.name = "trace";
+  model.host = host;
+  model.effect = effect;
+  return ir_call(ir, type, ir_intern_callee(ir, &model), (int)arguments.size(), arguments.begin());
+}
+
+void trace_observe(ir_context *ir, ir_function *caller, const region_outcome *outcome,
+                   ir_expr *verdict) {
+  tree counters = build_fold_addr_expr(trace_add_region((location_t)caller->location, outcome));
+  ir_type count = ir_unsigned(TYPE_PRECISION(long_unsigned_type_node));
+  ir_expr *address =
+      ir_add(ir, call_host(ir, ir_pointer(ir), counters, IR_EFFECT_NONE, {}),
+             ir_scale(ir, ir_convert(ir, ir_index(), verdict), ir_type_bytes(count)));
+  ir_builder at = ir_build_function(ir, caller);
+  ir_put_eval(&at, call_host(ir, ir_void(), atomic_add(), IR_EFFECT_ANY,
+                             {address, ir_integer(ir, count, 1),
+                              ir_integer(ir, ir_signed(32), MEMMODEL_RELAXED)}));
+}
+
 void trace_count(gimple_seq *code, tree counters, tree verdict) {
   tree item = build4(ARRAY_REF, long_unsigned_type_node, counters, verdict, NULL_TREE, NULL_TREE);
   tree address = make_ssa_name(build_pointer_type(long_unsigned_type_node));
   gimple_seq_add_stmt(code, gimple_build_assign(address, build_fold_addr_expr(item)));
-  bool wide = TYPE_PRECISION(long_unsigned_type_node) == 64;
-  tree add =
-      builtin_decl_explicit(wide ? BUILT_IN_ATOMIC_FETCH_ADD_8 : BUILT_IN_ATOMIC_FETCH_ADD_4);
+  tree add = atomic_add();
   gcall *call = gimple_build_call(add, 3, address, build_one_cst(TREE_TYPE(TREE_TYPE(add))),
                                   build_int_cst(integer_type_node, MEMMODEL_RELAXED));
   gimple_call_set_nothrow(call, true);

@@ -15,6 +15,9 @@ tree trace_add_region(location_t where, const region_outcome *outcome);
 /* Appends to CODE the counting of one run. VERDICT is what the region's entry returned. */
 void trace_count(gimple_seq *code, tree counters, tree verdict);
 
+/* Does both for a region whose entry is called from the loop language. */
+region_observer trace_observe;
+
 /* Defines the function that prints, if a region was added. No function may be current. */
 void trace_finish();
 

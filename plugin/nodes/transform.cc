@@ -5,6 +5,7 @@
 #include "plugin/arguments.h"
 #include "plugin/emit/emit.h"
 #include "plugin/marks/outcome.h"
+#include "plugin/marks/trace.h"
 #include "plugin/nodes/node.h"
 #include "plugin/nodes/nodes.h"
 #include "plugin/read/read.h"
@@ -15,8 +16,8 @@ extern "C" {
 #include "passes/pipeline/pipeline.h"
 }
 
-/* Each rebuilt loop has a copy for every vector unit, so a huge node gets only so many. */
-static const int most_rebuilt_per_node = 32;
+/* Of the functions in a node's plan. */
+static const int most_built_apart = 16;
 static const int most_fully_optimised = 200;
 
 static bool expand_token_function(const ir_builder *at, void *host, ir_expr *const *arguments,
@@ -26,7 +27,7 @@ static bool expand_token_function(const ir_builder *at, void *host, ir_expr *con
 
 /* Returns null if the stage keeps its plain loop. */
 static ir_function *try_pipeline(ir_context *ir, const declared_node *node, const stage *s,
-                                 int *tried) {
+                                 loop_library *library) {
   location_t where = (location_t)s->location;
   if (!outcome_wanted_in(node->decl) || s->kind <= STAGE_CONSTANT || !outcome_within_limit(where))
     return nullptr;
@@ -35,12 +36,11 @@ static ir_function *try_pipeline(ir_context *ir, const declared_node *node, cons
   if (!loops_can_gain(s)) {
     outcome.refusal.cause = s->flags & STAGE_CALLS_OUT ? "a C function is called frame by frame"
                                                        : "a feedback loop runs token by token";
-  } else if (++*tried > most_rebuilt_per_node) {
-    outcome.refusal.cause = "the node has more than 32 different loops";
   } else {
     ir_machine machine = emit_machine(node->decl);
     pipeline_settings settings = arguments_pipeline_settings(&machine);
-    loop_tools tools = {ir, expand_token_function, &settings};
+    loop_tools tools = {ir, expand_token_function, &settings, library,
+                        arguments.trace ? trace_observe : nullptr};
     fast = loops_build_fast(&tools, node->compiled->net, s, &outcome);
   }
   if (fast)
@@ -66,15 +66,36 @@ static void optimise_lightly(tree decl) {
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
 }
 
-static tree build_stage(const declared_node *node, const stage *s, int *tried) {
-  ir_context *ir = emit_new_context();
-  ir_function *loop = try_pipeline(ir, node, s, tried);
+static tree build_stage(ir_context *ir, const declared_node *node, const stage *s,
+                        loop_library *library) {
+  if (s->import)
+    return (tree)s->import->host;
+  loop_library own = {};
+  ir_function *loop = try_pipeline(ir, node, s, library->is_large ? library : &own);
   tree decl =
       emit_function(ir, loop ? loop : loops_build_plain(ir, node->compiled->net, s), node->decl);
-  ir_context_destroy(ir);
-  if (!loop && node->compiled->layout.functions.count > most_fully_optimised)
+  if (node->compiled->layout.functions.count > most_fully_optimised)
     optimise_lightly(decl);
   return build_fold_addr_expr(decl);
+}
+
+static bool applies_kernel(const stage *s) {
+  const token_function *function =
+      s->applications.count ? s->applications.items[0].function : nullptr;
+  return function && !function->is_arithmetic;
+}
+
+/* Kernels come first, as they gain most and the library may fill up. */
+static void build_stages(const declared_node *node, tree *entries) {
+  const stage_list *stages = &node->compiled->layout.functions;
+  ir_context *ir = emit_new_context();
+  loop_library library = {};
+  library.is_large = stages->count > most_built_apart;
+  for (bool kernels : {true, false})
+    for (int i = 0; i < stages->count; i++)
+      if (applies_kernel(stages->items[i]) == kernels)
+        entries[i] = build_stage(ir, node, stages->items[i], &library);
+  ir_context_destroy(ir);
 }
 
 /* For the feedback loop that ends with LAST, or without it for the whole node. May return null. */
@@ -103,9 +124,8 @@ void nodes_transform_file() {
       continue;
     auto_vec<tree> entries;
     entries.safe_push(build_shortcut(node, nullptr));
-    int tried = 0;
-    list_each (s, node->compiled->layout.functions)
-      entries.safe_push((*s)->import ? (tree)(*s)->import->host : build_stage(node, *s, &tried));
+    entries.safe_grow(1 + node->compiled->layout.functions.count);
+    build_stages(node, entries.address() + 1);
     list_each (last, node->compiled->layout.cycles)
       entries.safe_push(build_shortcut(node, *last));
     replace_node_functions(node, entries);
