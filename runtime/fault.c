@@ -16,6 +16,7 @@ typedef struct {
 /* The lock keeps a handler with its context. It is held only to copy the two. */
 static error_handler installed;
 static atomic_flag installed_lock = ATOMIC_FLAG_INIT;
+static atomic_bool is_installed;
 
 static void lock(void) {
   while (atomic_flag_test_and_set_explicit(&installed_lock, memory_order_acquire))
@@ -29,6 +30,7 @@ static void unlock(void) {
 void sclk_set_error_handler(void (*handler)(const sclk_error *, void *), void *context) {
   lock();
   installed = (error_handler){handler, context};
+  is_installed = handler != NULL;
   unlock();
 }
 
@@ -39,6 +41,10 @@ bool sclk_tell_handler(const sclk_error *error) {
   if (handler.function)
     handler.function(error, handler.context);
   return handler.function;
+}
+
+_Bool sclk_has_handler_(void) {
+  return is_installed;
 }
 
 void sclk_fault_(const sclk_site *site, int code, const char *format, ...) {

@@ -146,6 +146,12 @@ void sclk_array_slice_(sclk_array *a, int dimension, ptrdiff_t lo, ptrdiff_t hi,
 
 void sclk_array_soa_(sclk_array *a, int rank) {
   sclk_array_trim_(a);
+  rank += rank > 0 ? 0 : a->rank;
+  if (rank < 2) {
+    fail(a, SCLK_ERROR_SHAPE, "sclk_soa needs two dimensions or more, but a connector has shape %s",
+         sclk_shape_text(a->rank, a->shape).text);
+    return;
+  }
   size_t extent = a->shape[0];
   ptrdiff_t stride = a->stride[0];
   for (int d = 0; d + 1 < rank; d++) {
@@ -166,6 +172,8 @@ void sclk_array_bound_(sclk_array *a, int dimension, int mode, const void *value
 }
 
 void sclk_array_element_(sclk_array *a, int item_rank, ...) {
+  if (a->fault_code)
+    return;
   a->rank += a->item_rank - item_rank;
   a->item_rank = item_rank;
   va_list extents;

@@ -1,5 +1,7 @@
 /* The pipeline's ways in for code that we write ourselves: stream graphs and node batches. */
 #include "passes/codegen/codegen.h"
+#include "passes/ir/print.h"
+#include "passes/ir/walk.h"
 #include "passes/pipeline/pipeline.h"
 
 /* A function that takes what `model` takes, with its own parameters as `*arguments`. A parameter
@@ -19,9 +21,21 @@ static ir_expr *call_with(ir_context *ir, ir_function *function, const ir_expr_l
                  arguments->items);
 }
 
+static bool improves_on_plans(ir_context *ir, const region_outcome *outcome,
+                              const ir_function *planned) {
+  bool has_threads = false;
+  ir_block all = ir_all_stmts(ir, &planned->body);
+  list_each (statement, all)
+    has_threads |= (*statement)->plan.threads != IR_ALONE;
+  return outcome->verdict == REGION_REBUILT && outcome->vectorised &&
+         (outcome->threaded || !has_threads);
+}
+
 ir_function *pipeline_optimise(ir_context *ir, const region *input,
                                const pipeline_settings *settings, region_outcome *outcome) {
   *outcome = pipeline_rebuild(ir, input, settings);
+  if (input->planned && !improves_on_plans(ir, outcome, input->code))
+    return pipeline_finish(ir, input->code, settings, outcome);
   if (outcome->verdict != REGION_REBUILT)
     return input->code;
   ir_expr_list arguments = {0};
@@ -32,7 +46,10 @@ ir_function *pipeline_optimise(ir_context *ir, const region *input,
     input->observe(ir, wrapper, outcome, failed);
   if (outcome->guards.count > 0) {
     ir_builder plain = ir_build_body(&at, ir_put_if(&at, ir_convert(ir, ir_bool(), failed)));
-    ir_put_eval(&plain, call_with(ir, input->code, &arguments));
+    ir_function *as_given = input->planned
+                                ? pipeline_finish(ir, input->code, settings, &(region_outcome){0})
+                                : input->code;
+    ir_put_eval(&plain, call_with(ir, as_given, &arguments));
   }
   return wrapper;
 }
@@ -45,6 +62,11 @@ ir_function *pipeline_finish(ir_context *ir, ir_function *planned,
   ir_function *wrapper = new_wrapper(ir, planned, &arguments);
   ir_builder at = ir_build_function(ir, wrapper);
   targets_call(&at, &targets, arguments.items);
+  if (pipeline_dumps(settings, "code")) {
+    text listing = text_create(ir_arena(ir));
+    ir_print_program(ir, &listing, wrapper);
+    settings->dump("code", planned->name, listing.bytes);
+  }
   text summary = text_create(ir_arena(ir));
   targets_describe(&summary, &targets);
   *outcome = (region_outcome){.verdict = REGION_REBUILT,

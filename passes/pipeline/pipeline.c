@@ -14,16 +14,15 @@ typedef struct {
   planned_loops loops;
 } scheduled_region;
 
-static bool dumps(const pipeline_job *job, const char *stage) {
-  const char *wanted = job->settings->dump_stage;
-  return job->settings->dump && wanted &&
-         (strcmp(wanted, stage) == 0 || strcmp(wanted, "all") == 0);
+bool pipeline_dumps(const pipeline_settings *settings, const char *stage) {
+  const char *wanted = settings->dump_stage;
+  return settings->dump && wanted && (strcmp(wanted, stage) == 0 || strcmp(wanted, "all") == 0);
 }
 
 /* Runs `print`, which writes to `listing`, if the stage is to be dumped. */
 #define DUMP(job, stage, print)                                                                    \
   do {                                                                                             \
-    if (dumps(job, stage)) {                                                                       \
+    if (pipeline_dumps((job)->settings, stage)) {                                                  \
       text listing = text_create((job)->memory);                                                   \
       print;                                                                                       \
       (job)->settings->dump(stage, (job)->input->code->name, listing.bytes);                       \
@@ -138,6 +137,8 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
     return outcome;
   DUMP(job, "schedule", plan_print(&listing, model, scheduled.plan, machine->isas[0]));
   DUMP(job, "loops", ir_print_function(&listing, scheduled.loops.function));
+  if (job->input->planned && !job->settings->force && plan_keeps_order(model, scheduled.plan))
+    return no_gain("it has its best order already");
   gain_test pays =
       always ? (gain_test){.holds = ir_truth(job->ir, true)} : find_gain(model, scheduled.plan);
   if (ir_is_constant(pays.holds, 0))

@@ -7,12 +7,15 @@
 /* The names that `dump_stage` may have for the pipeline's own stages, in order. */
 #define PIPELINE_STAGES "input", "nest", "model", "dependences", "schedule", "loops", "code"
 
+bool pipeline_dumps(const pipeline_settings *settings, const char *stage);
+
 /* Leaves the region's own code unchanged. */
 region_outcome pipeline_rebuild(ir_context *ir, const region *input,
                                 const pipeline_settings *settings);
 
 /* For generated code: returns a function with the parameters and effect of the region's code,
-   which runs that code itself wherever the region or a guard is refused. */
+   which runs that code itself wherever the region or a guard is refused: as vectors, if it is
+   planned. */
 ir_function *pipeline_optimise(ir_context *ir, const region *input,
                                const pipeline_settings *settings, region_outcome *outcome);
 

@@ -59,6 +59,8 @@ typedef struct {
   /* The code is ours, not the user's: as plain code it is no faster at any size, so the cost model
      need not show a gain. */
   bool generated;
+  /* Its loops carry plans (see vector.h), so only another order is a gain. */
+  bool planned;
   /* It has kernel calls, which are vector code even if it stays as written. */
   bool holds_calls;
   region_observer *observe; /* for pipeline_optimise; may be null */

@@ -132,3 +132,19 @@ isl_set *plan_restrict_all(const loop_model *model, const plan_node *node,
     instances = plan_restrict(model, node, statement, instances);
   return instances;
 }
+
+bool plan_keeps_order(const loop_model *model, plan_node *plan) {
+  node_list nodes = plan_nodes(model, plan);
+  list_each (leaf, nodes) {
+    const model_statement *statement = (*leaf)->statement;
+    if ((*leaf)->kind != PLAN_STATEMENT)
+      continue;
+    int d = statement->depth;
+    for (const plan_node *node = (*leaf)->parent; node; node = node->parent)
+      if (node->kind != PLAN_SEQUENCE &&
+          (node->kind != PLAN_LOOP || row_entry_of(node->row, statement)->counter != --d ||
+           (plan_in_lockstep(node) && d + 1 < statement->depth)))
+        return false;
+  }
+  return true;
+}

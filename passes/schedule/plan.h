@@ -95,6 +95,9 @@ const row_entry *row_entry_of(const schedule_row *row, const model_statement *st
 int64_t plan_amount_on(plan_amount amount, const ir_isa *isa);
 bool plan_in_lockstep(const plan_node *node);
 
+/* Whether it runs the source's own loops in their order, with at most the innermost in lockstep. */
+bool plan_keeps_order(const loop_model *model, plan_node *plan);
+
 /* Adds a node as the last child of `parent`, if there is one. */
 plan_node *plan_add(const loop_model *model, plan_node *parent, plan_kind kind,
                     statement_set statements);

@@ -9,6 +9,13 @@ stream_role stream_operand_role(const stream_call *call, int operand) {
   return call->kind == STREAM_SCATTER ? STREAM_INOUT : STREAM_OUT;
 }
 
+int stream_operand_soa_count(const stream_operand *operand) {
+  int count = 0;
+  list_each (view, operand->views)
+    count += view->kind == STREAM_SOA;
+  return count;
+}
+
 bool stream_role_reads(stream_role role) {
   return role == STREAM_IN || role == STREAM_INOUT;
 }

@@ -31,7 +31,7 @@ typedef struct {
 typedef enum {
   STREAM_STRIDE, /* `numbers[0]` items lie between neighbours in `dimension` */
   STREAM_SLICE,  /* `numbers` are lo, hi and step in `dimension` */
-  STREAM_SOA,    /* dimension 0 moves to be `dimension` */
+  STREAM_SOA,    /* dimension 0 moves to be `dimension`; for a connector, -1 is its last */
   STREAM_BOUND,  /* `edge` lies past both ends of `dimension`, or of all if that is -1 */
 } stream_view_kind;
 
@@ -153,6 +153,9 @@ typedef struct {
 
 /* What the call does with an operand. Scatter's base is STREAM_INOUT. */
 stream_role stream_operand_role(const stream_call *call, int operand);
+
+/* How many of a connector's dimensions sclk_soa gives to the element. */
+int stream_operand_soa_count(const stream_operand *operand);
 
 bool stream_role_reads(stream_role role);
 bool stream_role_writes(stream_role role);

@@ -17,12 +17,6 @@ typedef struct {
   const char *obstacle;
 } attempt;
 
-const requirement *chain_certain_fault(ir_context *ir, const stream_step *step) {
-  stream_graph g = graph_create(ir, NULL);
-  graph_add(&g, step);
-  return graph_certain_fault(&g);
-}
-
 static bool share_a_stream(const stream_step *a, const stream_step *b) {
   for (int i = 0; i < a->call->operands.count; i++)
     for (int j = 0; j < b->call->operands.count; j++)

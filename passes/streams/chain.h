@@ -28,7 +28,4 @@ typedef struct {
 fused_chain chain_fuse(ir_context *ir, const stream_step *steps, int count,
                        const chain_settings *settings);
 
-/* If the call must fail whatever its values that are not constants, says why. Else null. */
-const requirement *chain_certain_fault(ir_context *ir, const stream_step *step);
-
 #endif

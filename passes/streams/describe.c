@@ -46,7 +46,7 @@ static void add_fate(text *out, const chain_writer *w, const stage *s, int port,
   if (s->ports[port].role == STREAM_MOUT) {
     text_add(out, "is stored, because it is pushed to");
   } else if (placed->is_stored[port]) {
-    text_add(out, "is stored, because %s", why_stored);
+    text_add(out, "is stored, because %s", placed->why_stored ? placed->why_stored : why_stored);
   } else if (stage_is_ordered(s)) {
     text_add(out, "is not read, and is never stored");
   } else if (!s->step->body) {

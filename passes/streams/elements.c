@@ -157,6 +157,13 @@ static ir_expr *read_flattened(chain_writer *w, const flow *f, const position *w
   return value;
 }
 
+static ir_expr *read_across(chain_writer *w, const flow *f, const position *where, piece p) {
+  int64_t part_bytes = flow_element_bytes(f->source);
+  position source = {{ir_number(w->ir, p.offset / part_bytes)}};
+  memcpy(source.at + 1, where->at, (size_t)f->rank * sizeof(ir_expr *));
+  return read_piece(w, f->source, &source, (piece){p.offset % part_bytes, p.type});
+}
+
 position place_in_base(ir_context *ir, const flow *gathered, ir_expr *offset) {
   ir_expr *number = ir_convert(ir, ir_unsigned(64), offset);
   /* The check has computed it too, but GCC may have fused a multiply-add there and not here. */
@@ -203,6 +210,8 @@ static ir_expr *read_piece(chain_writer *w, const flow *f, const position *where
     return read_through_axes(w, f, where, p);
   case FLOW_FLATTENED:
     return read_flattened(w, f, where, p);
+  case FLOW_SOA:
+    return read_across(w, f, where, p);
   case FLOW_GATHERED:
     return read_gathered(w, f, where, p);
   default:

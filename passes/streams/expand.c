@@ -106,18 +106,17 @@ static bool uses_connector(const stream_step *step, const ir_expr *address,
   return false;
 }
 
-static bool is_read_later(void *data, const stream_step *step, ir_expr *address,
-                          bool despite_writes) {
-  (void)despite_writes; /* The guard has shown that no call faults. */
+/* The guard has shown that no call faults. */
+static connector_future future_of(void *data, const stream_graph *done, ir_expr *address) {
   const expansion *x = data;
-  const placed_call *from = (const placed_call *)step;
+  const placed_call *from = (const placed_call *)list_last(done->stages)->step;
   for (const placed_call *next = from + 1; next < x->calls.items + x->calls.count; next++) {
     if (uses_connector(&next->step, address, stream_role_reads))
-      return true;
+      return FUTURE_READ;
     if (next->block == from->block && uses_connector(&next->step, address, stream_role_writes))
-      return false;
+      break;
   }
-  return false;
+  return FUTURE_UNREAD;
 }
 
 /* The guard tests whatever may overlap. Connectors are distinct variables. */
@@ -226,7 +225,7 @@ static nest_attempt *try_nest(expansion *x, const placed_call *calls, int count)
   nest_attempt *a = arena_new(x->memory, nest_attempt);
   const stream_call *call = calls->step.call;
   a->graph = graph_create(x->ir, NULL);
-  a->oracle = (stream_oracle){.data = x, .is_read_later = is_read_later, .may_alias = may_alias};
+  a->oracle = (stream_oracle){.data = x, .future_of = future_of, .may_alias = may_alias};
   for (int i = 0; i < count; i++)
     if (!add_step(x, &a->graph, &calls[i].step))
       return NULL;

@@ -59,6 +59,13 @@ connector *graph_connector(stream_graph *g, const stream_operand *operand) {
 
 /* ---- Shapes */
 
+bool graph_guesses_a_rank(const stream_graph *g) {
+  list_each (c, g->connectors)
+    if ((*c)->stored)
+      return true;
+  return false;
+}
+
 ir_expr *graph_extent(const stream_graph *g, ir_expr *extent) {
   for (ir_expr *earlier; (earlier = table_get(&g->equals, extent));)
     extent = earlier;
@@ -112,7 +119,17 @@ int graph_known_rank(stream_graph *g, const stream_operand *operand) {
   if (!operand->is_connector)
     return operand->extent_count - operand->item_rank;
   const flow *contents = graph_connector(g, operand)->contents;
-  return contents ? contents->rank : operand->connector_rank;
+  int rank = contents ? contents->rank : operand->connector_rank;
+  return rank > stream_operand_soa_count(operand) ? rank - stream_operand_soa_count(operand) : 0;
+}
+
+/* What a kernel's parameter tells of the rank of its streams, or 0. */
+static int rank_implied_by(stream_graph *g, int i) {
+  const stream_parameter *parameter = &g->step->call->kernel->parameters[i];
+  if (!stream_role_reduces(parameter->role))
+    return parameter->neighbour_rank;
+  int rank = graph_known_rank(g, &g->step->call->operands.items[i]);
+  return rank > 1 ? rank : 0;
 }
 
 static int expected_rank(stream_graph *g) {
@@ -123,9 +140,9 @@ static int expected_rank(stream_graph *g) {
     const stream_operand *operand = &call->operands.items[i];
     if (stream_role_reads(role) || (role == STREAM_OUT && !operand->is_connector))
       rank = graph_known_rank(g, operand);
-    if (!rank && call->kind == STREAM_KERNEL)
-      rank = call->kernel->parameters[i].neighbour_rank;
   }
+  for (int i = 0; !rank && call->kind == STREAM_KERNEL && i < call->operands.count; i++)
+    rank = rank_implied_by(g, i);
   return rank;
 }
 
@@ -167,7 +184,6 @@ static void write_connector(stream_graph *g, stage *s, int port, flow *contents)
   c->contents = s->ports[port].output = contents;
   c->writer = s;
   c->port = port;
-  c->is_read = false;
 }
 
 /* A connector's flow with no shape, for its element. */
@@ -194,8 +210,7 @@ static void require_element(stream_graph *g, const stream_operand *operand, cons
 
 static bool check_rank(stream_graph *g, const flow *f, int needed, bool exactly) {
   bool fits = exactly ? f->rank == needed : f->rank >= needed;
-  /* The rank of a connector from before the calls is only a guess. */
-  bool is_certain = f->kind != FLOW_MEMORY || f->base;
+  bool is_certain = f->base || !graph_guesses_a_rank(g);
   graph_require(g, ir_truth(g->ir, fits),
                 arena_format(ir_arena(g->ir), "'%s' uses %d dimensions, but '%s' has %d",
                              g->step->call->name, needed, f->name, f->rank),
@@ -233,7 +248,8 @@ static bool require_blocks(stream_graph *g, const stage *s, const flow *result) 
   const char *remedy =
       "pass a variable, or an array of the streams' rank whose extents divide theirs";
   if (result->rank != s->rank) {
-    graph_require(g, ir_eq(ir, flow_count(ir, result), ir_number(ir, 1)), cause, remedy);
+    graph_require(g, ir_eq(ir, flow_count(ir, result), ir_number(ir, 1)), cause,
+                  graph_guesses_a_rank(g) ? NULL : remedy);
     return true;
   }
   for (int d = 0; d < s->rank; d++) {

@@ -52,6 +52,7 @@ typedef enum {
   FLOW_FLATTENED,
   FLOW_CAT,
   FLOW_INTERLEAVED,
+  FLOW_SOA,      /* the source's first dimension is the first of the element */
   FLOW_GATHERED, /* the elements of `table` at the offsets in `source` */
 } flow_kind;
 
@@ -133,7 +134,6 @@ typedef struct {
   const flow *contents;
   stage *writer; /* the last, or null */
   int port;
-  bool is_read; /* since it was last written */
   bool is_pushed;
 
   const flow *stored; /* what it held before the calls, if they read that */
@@ -158,6 +158,9 @@ bool graph_add(stream_graph *g, const stream_step *step);
 
 /* The first requirement that is sure to fail through the program's fault, or null. */
 const requirement *graph_certain_fault(const stream_graph *g);
+
+/* The rank of a connector from before the calls is only a guess, which the entry tests. */
+bool graph_guesses_a_rank(const stream_graph *g);
 
 /* The one expression that stands for all extents that are required to equal this one. */
 ir_expr *graph_extent(const stream_graph *g, ir_expr *extent);

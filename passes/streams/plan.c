@@ -125,6 +125,9 @@ static bool follow(chain_plan *plan, const stage *reader, const flow *f, flow_us
   }
   if (f->kind == FLOW_AXES) {
     pass_axes(plan, reader, &use, f, most_reads);
+  } else if (f->kind == FLOW_SOA) {
+    scatter_use(&use, f, 1);
+    use.copies = times(use.copies, f->item_shape[0]);
   } else {
     int64_t choices = f->other ? 2 : flow_element_bytes(f->source) / flow_element_bytes(f);
     if (f->kind == FLOW_FLATTENED && f->source->kind == FLOW_MEMORY)
@@ -215,6 +218,8 @@ static bool place_in_main_phase(chain_plan *plan, const stage *s) {
     return plan_refuse(plan,
                        arena_format(memory, "the results of '%s' and '%s' cover different elements",
                                     s->step->call->name, founder->step->call->name));
+  if (!is_read_only_by(placed, 0) && placed->why_stored)
+    return plan_refuse(plan, placed->why_stored);
   if (!is_read_only_by(placed, 0))
     return plan_refuse(plan, arena_format(memory,
                                           "'%s' has a result that outlives the calls, and is "
@@ -322,14 +327,34 @@ static bool place_stage(chain_plan *plan, const stage *s) {
 
 /* ---- The plan */
 
+static const char *why_kept_for_fault(ir_context *ir, const char *name) {
+  return arena_format(ir_arena(ir),
+                      "a later call that overwrites '%s' may fault, and must then leave it as it "
+                      "was; declare it in a block that ends before that call",
+                      name);
+}
+
+static void require_no_handler(stream_graph *g, const connector *c) {
+  ir_callee callee = {.name = "sclk_has_handler_", .effect = IR_EFFECT_READS};
+  ir_expr *has_handler = ir_call(g->ir, ir_bool(), ir_intern_callee(g->ir, &callee), 0, NULL);
+  graph_require(g, ir_not(g->ir, has_handler),
+                arena_format(ir_arena(g->ir), "an error handler is set, and %s",
+                             why_kept_for_fault(g->ir, c->name)),
+                NULL);
+}
+
 static void find_stored(chain_plan *plan) {
-  const stream_graph *g = plan->graph;
-  const stream_step *last = list_last(g->stages)->step;
-  list_each (entry, g->connectors) {
-    const connector *c = *entry;
-    /* If nothing here reads it, the call that overwrites it may be expected to fault. */
-    if (c->writer && plan->oracle->is_read_later(plan->oracle->data, last, c->address, !c->is_read))
-      plan->stages[c->writer->number].is_stored[c->port] = true;
+  list_each (entry, plan->graph->connectors) {
+    connector *c = *entry;
+    if (!c->writer)
+      continue;
+    connector_future future = plan->oracle->future_of(plan->oracle->data, plan->graph, c->address);
+    if (future == FUTURE_READ_IF_HANDLED)
+      require_no_handler(plan->graph, c);
+    stage_plan *writer = &plan->stages[c->writer->number];
+    writer->is_stored[c->port] = future >= FUTURE_READ_AFTER_FAULT;
+    if (future == FUTURE_READ_AFTER_FAULT)
+      writer->why_stored = why_kept_for_fault(plan->ir, c->name);
   }
 }
 

@@ -8,12 +8,21 @@
 
 #include "passes/streams/graph.h"
 
+/* What becomes of a connector's contents. Of several ways on, the last in this order counts. */
+typedef enum {
+  FUTURE_UNREAD,
+  /* They are read only if the call that overwrites them faults, and the handler returns. That may
+   */
+  FUTURE_READ_IF_HANDLED,  /* only be one that is set already, */
+  FUTURE_READ_AFTER_FAULT, /* or may be any. */
+  FUTURE_READ,
+} connector_future;
+
 /* What only the surrounding program can tell. */
 typedef struct {
   void *data;
-  /* Whether what the connector at `address` holds after `step` may be read. A later call that
-     writes it first hides it, unless `despite_writes`. */
-  bool (*is_read_later)(void *data, const stream_step *step, ir_expr *address, bool despite_writes);
+  /* For the connector at `address`, after the graph's calls have run without a fault. */
+  connector_future (*future_of)(void *data, const stream_graph *done, ir_expr *address);
   /* Whether the two pointers may lead into one object. */
   bool (*may_alias)(void *data, ir_expr *a, ir_expr *b);
 } stream_oracle;
@@ -47,10 +56,11 @@ typedef struct {
   stage_place place;
   int phase;
   LIST(flow_use) uses;
-  bool *is_stored;    /* for each port: a connector that outlives the calls */
-  bool *is_buffered;  /* for each port: other phases read it */
-  int64_t oldest_row; /* that they read, from the main phase's row */
-  bool is_checked;    /* a check of offsets computes it too */
+  bool *is_stored;        /* for each port: a connector that outlives the calls */
+  bool *is_buffered;      /* for each port: other phases read it */
+  int64_t oldest_row;     /* that they read, from the main phase's row */
+  const char *why_stored; /* if it is only for a fault's sake */
+  bool is_checked;        /* a check of offsets computes it too */
 } stage_plan;
 
 /* Phases run from the last to the first, which is the main one. */

@@ -37,33 +37,6 @@ static bool needs_scheduler(const chain_writer *w, bool force) {
          (rank > 1 && loops > rank);
 }
 
-/* Returns a function that runs the scheduler's form of the nest, or `planned` if a guard fails. */
-static ir_function *schedule_nest(const chain_writer *w, const pipeline_settings *pipeline,
-                                  ir_function *planned, region_outcome *loops) {
-  ir_context *ir = w->ir;
-  ir_function *nest = w->nest;
-  region_outcome outcome =
-      pipeline_rebuild(ir, &(region){.code = nest, .generated = true}, pipeline);
-  if (outcome.verdict != REGION_REBUILT || !outcome.vectorised ||
-      (loops->threaded && !outcome.threaded))
-    return planned;
-  *loops = outcome;
-  ir_function *either = ir_new_function(ir, nest->name, ir_void(), nest->location);
-  ir_expr_list arguments = {0};
-  list_each (parameter, nest->parameters) {
-    ir_var *own = ir_add_parameter(ir, either, (*parameter)->name, (*parameter)->type);
-    list_push(ir_arena(ir), arguments, ir_use(ir, own));
-  }
-  ir_builder at = ir_build_function(ir, either);
-  ir_expr *verdict = ir_put_let(&at, "verdict",
-                                ir_call(ir, ir_signed(32), ir_callee_of_function(ir, outcome.entry),
-                                        arguments.count, arguments.items));
-  ir_builder declined = ir_build_body(&at, ir_put_if(&at, ir_convert(ir, ir_bool(), verdict)));
-  ir_put_eval(&declined, ir_call(ir, ir_void(), ir_callee_of_function(ir, planned), arguments.count,
-                                 arguments.items));
-  return either;
-}
-
 ir_function *schedule_chain(const chain_writer *w, const chain_settings *settings,
                             region_outcome *loops) {
   pipeline_settings pipeline = *settings->pipeline;
@@ -73,6 +46,8 @@ ir_function *schedule_chain(const chain_writer *w, const chain_settings *setting
     machine->isas[0] = machine->isas[machine->isa_count - 1];
     machine->isa_count = 1;
   }
-  ir_function *planned = pipeline_finish(w->ir, w->nest, &pipeline, loops);
-  return needs_scheduler(w, pipeline.force) ? schedule_nest(w, &pipeline, planned, loops) : planned;
+  if (!needs_scheduler(w, pipeline.force))
+    return pipeline_finish(w->ir, w->nest, &pipeline, loops);
+  region nest = {.code = w->nest, .generated = true, .planned = true};
+  return pipeline_optimise(w->ir, &nest, &pipeline, loops);
 }

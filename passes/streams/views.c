@@ -252,7 +252,11 @@ static const flow *stored_flow(stream_graph *g, const stream_operand *operand, c
   ir_context *ir = g->ir;
   const flow *hint = g->rank_hints ? table_get(g->rank_hints, c->address) : NULL;
   flow *f = new_memory(ir, operand);
-  f->rank = operand->connector_rank ? operand->connector_rank : rank ? rank : hint ? hint->rank : 1;
+  int taken = stream_operand_soa_count(operand);
+  f->rank = operand->connector_rank      ? operand->connector_rank
+            : rank                       ? rank + taken
+            : hint && hint->rank > taken ? hint->rank
+                                         : 1 + taken;
   f->item_rank = operand->extent_count;
   if (f->rank + f->item_rank > STREAM_MAX_RANK)
     return graph_refuse(g, named(g, "'%s' has too many dimensions", f));
@@ -272,27 +276,67 @@ static const flow *stored_flow(stream_graph *g, const stream_operand *operand, c
   return f;
 }
 
+/* What the call requires of the element's dimension that is `back` from its end, or else `any`. */
+static int64_t item_extent(const stream_operand *operand, int back, int64_t any) {
+  int d = operand->item_rank - back;
+  return d >= 0 && operand->item_shape[d] >= 0 ? operand->item_shape[d] : any;
+}
+
 static const flow *connector_flow(stream_graph *g, const stream_operand *operand, int rank) {
   connector *c = graph_connector(g, operand);
   const flow *f = c->contents ? c->contents : stored_flow(g, operand, c, rank);
   if (!f)
     return NULL;
-  c->is_read = true;
-  if (operand->connector_rank && operand->connector_rank != f->rank)
+  if (operand->connector_rank && operand->connector_rank != f->rank) {
+    graph_require(g, ir_truth(g->ir, false),
+                  arena_format(ir_arena(g->ir), "'%s' has rank %d, not %d", f->name, f->rank,
+                               operand->connector_rank),
+                  c->stored ? NULL : "a connector has the rank of the call that wrote it");
     return graph_refuse(g, named(g, "'%s' has another rank", f));
-  for (int d = 0; operand->item_rank == f->item_rank && d < f->item_rank; d++)
-    graph_require(
-        g,
-        ir_truth(g->ir, operand->item_shape[d] < 0 || operand->item_shape[d] == f->item_shape[d]),
-        named(g, "the elements of '%s' have another shape than the parameter", f),
-        "declare the connector with the parameter's extents after its '[]'");
+  }
+  for (int d = 0; d < f->item_rank; d++)
+    graph_require(g,
+                  ir_truth(g->ir, item_extent(operand, f->item_rank - d, f->item_shape[d]) ==
+                                      f->item_shape[d]),
+                  named(g, "the elements of '%s' have another shape than the parameter", f),
+                  "declare the connector with the parameter's extents after its '[]'");
+  return f;
+}
+
+static const flow *soa_of_connector(stream_graph *g, const flow *whole,
+                                    const stream_operand *operand) {
+  ir_context *ir = g->ir;
+  const flow *source = graph_trim(g, whole);
+  graph_require(g, ir_truth(ir, source->rank > 1),
+                named(g, "sclk_soa needs two dimensions or more, but '%s' has one", source),
+                "its first dimension becomes the element's");
+  ir_expr *extent = source->shape[0];
+  int64_t count =
+      item_extent(operand, source->item_rank + 1, extent->op == IR_CONSTANT ? extent->integer : 0);
+  if (source->rank < 2 || count < 1)
+    return graph_refuse(g, named(g, "the elements of '%s' have no constant size", source));
+  graph_require(g, ir_eq(ir, extent, ir_number(ir, count)),
+                arena_format(ir_arena(ir), "the elements of '%s' do not have the extent %ld",
+                             source->name, (long)count),
+                "under sclk_soa, its first dimension must be that of the parameter");
+  flow *f = flow_like(ir, FLOW_SOA, source);
+  f->source = source;
+  f->maker = "sclk_soa";
+  f->rank--;
+  memcpy(f->shape, source->shape + 1, (size_t)f->rank * sizeof(ir_expr *));
+  memcpy(f->edges, source->edges + 1, (size_t)f->rank * sizeof *f->edges);
+  memcpy(f->item_shape + 1, source->item_shape, (size_t)f->item_rank++ * sizeof *f->item_shape);
+  f->item_shape[0] = count;
   return f;
 }
 
 const flow *graph_operand(stream_graph *g, const stream_operand *operand, int rank) {
   const flow *f = operand->is_connector ? connector_flow(g, operand, rank) : array_flow(g, operand);
-  list_each (view, operand->views)
-    if (f)
+  list_each (view, operand->views) {
+    if (f && operand->is_connector && view->kind == STREAM_SOA)
+      f = soa_of_connector(g, f, operand);
+    else if (f)
       f = apply_view(g, f, view);
+  }
   return f && !operand->is_connector ? split_element(g, f, operand) : f;
 }

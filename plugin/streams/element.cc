@@ -77,16 +77,24 @@ bool set_element_type(call_draft *draft, operand *o, tree type, bool may_be_sing
   return true;
 }
 
+static bool refuse_rank(const call_draft *draft, const operand *o, int own_rank, int rank) {
+  return refuse_operand(draft, o, diagnostic_text("has rank %d, not %d", own_rank, rank),
+                        "give the source's own rank");
+}
+
+bool set_connector_rank(call_draft *draft, operand *o, int rank) {
+  int taken = stream_operand_soa_count(&o->stream);
+  if (o->stream.connector_rank && o->stream.connector_rank != rank + taken)
+    return refuse_rank(draft, o, o->stream.connector_rank - taken, rank);
+  o->stream.connector_rank = rank + taken;
+  return true;
+}
+
 bool set_rank(call_draft *draft, operand *o, int rank) {
-  bool is_connector = o->stream.is_connector;
-  int own_rank = is_connector ? o->stream.connector_rank : o->dimensions - o->own_item_rank;
-  bool fits = is_connector ? !own_rank || own_rank == rank
-                           : rank <= MAX(o->keeps_elements ? own_rank : o->dimensions, 1);
-  if (!fits)
-    return refuse_operand(draft, o, diagnostic_text("has rank %d, not %d", own_rank, rank),
-                          "give the source's own rank");
-  if (is_connector)
-    o->stream.connector_rank = rank;
-  int item_rank = is_connector || own_rank == 0 ? o->dimensions : o->dimensions - rank;
-  return set_item_rank(draft, o, item_rank, false);
+  if (o->stream.is_connector)
+    return set_connector_rank(draft, o, rank) && set_item_rank(draft, o, o->dimensions, false);
+  int own_rank = o->dimensions - o->own_item_rank;
+  if (rank > MAX(o->keeps_elements ? own_rank : o->dimensions, 1))
+    return refuse_rank(draft, o, own_rank, rank);
+  return set_item_rank(draft, o, own_rank == 0 ? o->dimensions : o->dimensions - rank, false);
 }

@@ -11,7 +11,7 @@
 #include "plugin/read/read.h"
 #include "plugin/streams/kernel.h"
 #include "plugin/streams/operand.h"
-#include "plugin/streams/runs.h"
+#include "plugin/streams/lifetimes.h"
 #include "plugin/streams/streams.h"
 
 extern "C" {
@@ -22,6 +22,7 @@ extern "C" {
 struct translation {
   ir_context *ir;
   auto_vec<read_binding> bindings;
+  const vec<call_run *> *runs;
   const call_run *run;
   const stream_step *steps; /* of that run */
 };
@@ -65,11 +66,63 @@ static bool may_alias(void *data, ir_expr *a, ir_expr *b) {
          may_point_into_one_object(first, second);
 }
 
-static bool is_read_later(void *data, const stream_step *step, ir_expr *address,
-                          bool despite_writes) {
-  const translation *t = (translation *)data;
-  tree pointer = pointer_of(t, address);
-  return !pointer || is_read_after(t->run->calls[step - t->steps], pointer, despite_writes);
+/* A later call, as seen from a chain that has just run. */
+struct outlook {
+  translation *t;
+  const stream_graph *done;
+  auto_bitmap blocks_after;
+  hash_map<tree, ir_expr *> changed;
+};
+
+static ir_expr *later_value(outlook *o, tree value, bool follows_directly) {
+  ir_context *ir = o->t->ir;
+  ir_expr *now = translate_value(o->t, value);
+  if (now->type.kind == IR_POINTER)
+    return ir_integer(ir, now->type, 1); /* any that is not null */
+  if (follows_directly || keeps_value(value, o->blocks_after))
+    return now;
+  ir_expr *&later = o->changed.get_or_insert(value);
+  return later = later ? later : ir_use(ir, ir_new_var(ir, "later", now->type));
+}
+
+static stream_step later_step(outlook *o, gcall *statement, bool follows_directly) {
+  stream_step step = {};
+  const stream_call *call = step.call = call_of_statement(statement);
+  step.values = arena_array(ir_arena(o->t->ir), ir_expr *, call->value_count);
+  for (int v = 0; v < call->value_count; v++)
+    step.values[v] = later_value(o, gimple_call_arg(statement, v), follows_directly);
+  list_each (operand, call->operands)
+    if (operand->is_connector)
+      step.values[operand->base] = translate_value(o->t, gimple_call_arg(statement, operand->base));
+  if (call->kind == STREAM_KERNEL && !kernel_of_call(call)->element)
+    step.obstacle = "its neighbours are not known";
+  return step;
+}
+
+static fault_risk risk_of(void *data, gcall *later, bool follows_directly) {
+  outlook *o = (outlook *)data;
+  for (const call_run *run : *o->t->runs) {
+    if (!run->calls.contains(later))
+      continue;
+    auto_vec<stream_step> steps;
+    for (unsigned i = 0; i == 0 || run->calls[i - 1] != later; i++)
+      steps.safe_push(later_step(o, run->calls[i], follows_directly));
+    fault_risk risk = risk_of_fault(o->done, steps.address(), (int)steps.length());
+    bool is_next_turn = run == o->t->run && !follows_directly;
+    return risk == RISK_NONE && !is_next_turn ? RISK_OF_MEMORY : risk;
+  }
+  return RISK_OF_SHAPE;
+}
+
+static connector_future future_of(void *data, const stream_graph *done, ir_expr *address) {
+  outlook o;
+  o.t = (translation *)data;
+  o.done = done;
+  tree pointer = pointer_of(o.t, address);
+  gcall *last = o.t->run->calls[list_last(done->stages)->step - o.t->steps];
+  find_blocks_after(gimple_bb(last), o.blocks_after);
+  risk_judge judge = {&o, risk_of};
+  return pointer ? future_after(last, pointer, &judge) : FUTURE_READ;
 }
 
 static ir_expr *read_constant(ir_context *ir, const ir_expr *address, int64_t offset,
@@ -96,35 +149,44 @@ static const char *obstacle_in_signature(const kernel *k) {
   return nullptr;
 }
 
-void read_kernel_body(ir_context *ir, stream_step *step) {
-  const stream_call *call = step->call;
-  const kernel *k = kernel_of_call(call);
-  step->obstacle = obstacle_in_signature(k);
-  if (step->obstacle)
-    return;
+const kernel_body *prepare_kernel(ir_context *ir, const kernel *k, ir_expr *const *plain,
+                                  ir_location where, const char **obstacle) {
+  *obstacle = obstacle_in_signature(k);
+  if (*obstacle)
+    return nullptr;
+  int count = k->shape.parameter_count;
   ir_var_list slots = {};
   auto_vec<ir_expr *> arguments;
-  for (int i = 0; i <= call->operands.count; i++) {
-    const stream_parameter *p = i < call->operands.count ? &k->shape.parameters[i] : nullptr;
+  for (int i = 0; i <= count; i++) {
+    const stream_parameter *p = i < count ? &k->shape.parameters[i] : nullptr;
     ir_var *slot = nullptr;
     if (!p || p->role != STREAM_PLAIN)
       slot = ir_new_var(ir, p ? p->name : "sclk_index", ir_pointer(ir));
     list_push(ir_arena(ir), slots, slot);
-    arguments.safe_push(slot ? ir_use(ir, slot) : step->values[call->operands.items[i].base]);
+    arguments.safe_push(slot ? ir_use(ir, slot) : plain[i]);
   }
-  for (int i = 0; i < call->operands.count; i++) {
+  for (int i = 0; i < count; i++) {
     ir_var *flags = k->parameters[i].flags ? ir_new_var(ir, "flags", ir_pointer(ir)) : nullptr;
     list_push(ir_arena(ir), slots, flags);
     if (flags)
       arguments.safe_push(ir_use(ir, flags));
   }
   ir_block code = {};
-  ir_builder at = {ir, &code, call->location};
+  ir_builder at = {ir, &code, where};
   region_refusal refusal = {};
   if (read_function(&at, k->element, arguments.address(), nullptr, nullptr, &refusal))
-    step->body = body_prepare(ir, &code, &slots, read_constant, &step->obstacle);
-  else
-    step->obstacle = arena_format(ir_arena(ir), "of its body: %s", refusal.cause);
+    return body_prepare(ir, &code, &slots, read_constant, obstacle);
+  *obstacle = arena_format(ir_arena(ir), "of its body: %s", refusal.cause);
+  return nullptr;
+}
+
+void read_kernel_body(ir_context *ir, stream_step *step) {
+  const stream_call *call = step->call;
+  auto_vec<ir_expr *> plain;
+  list_each (operand, call->operands)
+    plain.safe_push(step->values[operand->base]);
+  step->body =
+      prepare_kernel(ir, kernel_of_call(call), plain.address(), call->location, &step->obstacle);
 }
 
 static stream_step *translate_run(translation *t, const call_run *run) {
@@ -158,6 +220,13 @@ static chain_splice *emit_chain(const translation *t, unsigned first, const fuse
   return s;
 }
 
+static void note_fate(const stream_call *call, bool is_fused) {
+  if (call->kind != STREAM_KERNEL)
+    return;
+  kernel_of_call(call)->is_fused |= is_fused;
+  kernel_of_call(call)->runs_apart |= !is_fused;
+}
+
 static void fuse_run(translation *t, const call_run *run, chain_settings settings,
                      vec<chain_splice *> *splices) {
   t->run = run;
@@ -182,7 +251,8 @@ static void fuse_run(translation *t, const call_run *run, chain_settings setting
     } else {
       outcome_left(where, &chain.outcome.refusal);
     }
-    first += chain.step_count;
+    for (int i = 0; i < chain.step_count; i++)
+      note_fate(t->steps[first++].call, chain.outcome.verdict == REGION_REBUILT);
   }
 }
 
@@ -193,12 +263,11 @@ static void fuse_function(function *fn) {
   FOR_EACH_BB_FN (block, fn)
     find_runs(block, &runs);
 
-  translation t = {emit_new_context(), {}, nullptr, nullptr};
+  translation t = {emit_new_context(), {}, &runs, nullptr, nullptr};
   ir_machine machine = emit_machine(fn->decl);
   pipeline_settings pipeline = arguments_pipeline_settings(&machine);
   table rank_hints = table_create(ir_arena(t.ir));
-  chain_settings settings = {
-      &pipeline, {&t, is_read_later, may_alias}, &rank_hints, nullptr, nullptr};
+  chain_settings settings = {&pipeline, {&t, future_of, may_alias}, &rank_hints, nullptr, nullptr};
   auto_vec<chain_splice *> splices;
   for (const call_run *run : runs)
     fuse_run(&t, run, settings, &splices);
@@ -246,26 +315,7 @@ void streams_transform() {
   functions.reverse();
   for (function *fn : functions)
     fuse_function(fn);
+  rebuild_batches();
   for (const kernel *k : all_kernels())
     release_kernel(k);
-}
-
-/* ---- The same reasoning, for the front end */
-
-bool check_constant_shapes(const call_draft *draft) {
-  ir_context *ir = emit_new_context();
-  stream_step step = {draft->call, arena_array(ir_arena(ir), ir_expr *, draft->values.length()),
-                      nullptr, nullptr};
-  for (unsigned i = 0; i < draft->values.length(); i++) {
-    tree value = draft->values[i];
-    ir_type type = POINTER_TYPE_P(TREE_TYPE(value)) ? ir_pointer(ir) : ir_index();
-    step.values[i] = tree_fits_shwi_p(value) && type.kind != IR_POINTER
-                         ? ir_number(ir, tree_to_shwi(value))
-                         : ir_use(ir, ir_new_var(ir, "value", type));
-  }
-  const requirement *fault = chain_certain_fault(ir, &step);
-  if (fault)
-    diagnose_error(draft->where, fault->cause, fault->remedy);
-  ir_context_destroy(ir);
-  return !fault;
 }

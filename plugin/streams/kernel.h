@@ -22,10 +22,12 @@ struct kernel {
   stream_kernel shape; /* first, so that each leads to the other */
   tree decl;
   kernel_parameter *parameters;
-  const char *signature; /* null if the declaration is in error */
-  tree description;      /* the exported variable, once it is needed */
-  tree exported_element; /* the function that other files apply to tokens, once it is needed */
-  tree element;          /* once the kernel is defined */
+  const char *signature;   /* null if the declaration is in error */
+  tree description;        /* the exported variable, once it is needed */
+  tree exported_element;   /* the function that other files apply to tokens, once it is needed */
+  tree element;            /* once the kernel is defined */
+  mutable bool is_fused;   /* in some call, as the pass has found; */
+  mutable bool runs_apart; /* or in some call not */
 };
 
 inline const kernel *kernel_of_call(const stream_call *call) {

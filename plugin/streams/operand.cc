@@ -167,9 +167,13 @@ static bool read_array(call_draft *draft, const named_array &array, operand *o) 
 static bool read_single(call_draft *draft, tree lvalue, operand *o) {
   set_name(o, base_of(lvalue));
   tree base = base_of(lvalue);
-  if ((DECL_P(base) && C_DECL_REGISTER(base)) ||
-      (TREE_CODE(lvalue) == COMPONENT_REF && DECL_C_BIT_FIELD(TREE_OPERAND(lvalue, 1))))
-    return refuse_operand(draft, o, "is a register variable or a bit-field, which has no address",
+  if (DECL_P(base) && C_DECL_REGISTER(base))
+    return refuse_operand(
+        draft, o,
+        diagnostic_text("is the register variable '%s', which has no address", name_of(base)),
+        "remove 'register': GCC still keeps it in one wherever it can");
+  if (TREE_CODE(lvalue) == COMPONENT_REF && DECL_C_BIT_FIELD(TREE_OPERAND(lvalue, 1)))
+    return refuse_operand(draft, o, "is a bit-field, which has no address",
                           "use a plain variable, and copy to or from that");
   tree address = build_unary_op(draft->where, ADDR_EXPR, lvalue, false);
   if (error_operand_p(address))
@@ -234,9 +238,7 @@ static bool list_dimensions(argument_reader *reader, operand *o, int count) {
                                                     reader->callee, count, o->stream.name,
                                                     o->sliced_rank ? o->sliced_rank : most));
   o->sliced_rank = count;
-  if (o->stream.is_connector)
-    o->stream.connector_rank = count;
-  return true;
+  return !o->stream.is_connector || set_connector_rank(reader->draft, o, count);
 }
 
 static bool read_slice(argument_reader *reader, operand *o) {
@@ -253,11 +255,23 @@ static bool read_slice(argument_reader *reader, operand *o) {
   return list_dimensions(reader, o, count);
 }
 
+/* A connector's rank is only known when the call runs. */
+static bool read_soa_of_connector(argument_reader *reader, operand *o) {
+  if (o->sliced_rank == 1 || o->dimensions + 2 > STREAM_MAX_RANK)
+    return refuse_arguments(reader, "sclk_soa needs a stream of two dimensions or more");
+  add_view(o, {STREAM_SOA, -1 - stream_operand_soa_count(&o->stream), {}, {}});
+  o->own_item_rank = ++o->dimensions;
+  o->sliced_rank = 0;
+  return true;
+}
+
 static bool read_soa(argument_reader *reader, operand *o) {
   if (!read_inner(reader, o) || !read_end(reader))
     return false;
+  if (o->stream.is_connector)
+    return read_soa_of_connector(reader, o);
   int rank = o->sliced_rank ? o->sliced_rank : o->dimensions - o->own_item_rank;
-  if (o->stream.is_connector || rank < 2)
+  if (rank < 2)
     return refuse_arguments(reader, "sclk_soa needs an array of two dimensions or more");
   add_view(o, {STREAM_SOA, rank - 1, {}, {}});
   o->own_item_rank = o->dimensions - (rank - 1);

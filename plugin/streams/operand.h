@@ -79,6 +79,7 @@ bool set_element_type(call_draft *draft, operand *o, tree type, bool may_be_sing
 
 /* Requires RANK dimensions of elements. */
 bool set_rank(call_draft *draft, operand *o, int rank);
+bool set_connector_rank(call_draft *draft, operand *o, int rank);
 
 /* ---- site.cc */
 
@@ -108,10 +109,13 @@ tree edge_value(const site_frame *frame, const stream_edge *edge);
 /* Returns the address of a new local array of TYPE that holds VALUES. */
 tree local_array(site_frame *frame, tree type, const vec<tree> &values);
 
-/* ---- fuse.cc */
+/* ---- shapes.cc */
 
 /* Returns false, after an error, if the call is sure to fail. */
 bool check_constant_shapes(const call_draft *draft);
+
+/* The same for the calls of a function that has just been parsed, through its connectors. */
+void check_connector_shapes(tree function);
 
 /* ---- operators.cc and queries.cc */
 

@@ -3,6 +3,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/streams/operand.h"
 #include "plugin/streams/storage.h"
 #include "plugin/streams/streams.h"
 
@@ -206,6 +207,7 @@ static void finish_definition(void *data, void *) {
     return;
   refuse_roles(function);
   check_escapes(function);
+  check_connector_shapes(function);
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
     if (tree pointer = referenced_by(parameter))
       replace_uses(&DECL_SAVED_TREE(function), parameter,

@@ -4,7 +4,7 @@
 
 #include "plugin/streams/operand.h"
 #include "plugin/streams/regions.h"
-#include "plugin/streams/runs.h"
+#include "plugin/streams/lifetimes.h"
 #include "plugin/streams/storage.h"
 
 extern "C" {

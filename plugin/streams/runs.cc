@@ -19,8 +19,7 @@ tree canonical_value(tree value) {
   return base && DECL_P(base) && known_eq(offset, 0) ? build_fold_addr_expr(base) : value;
 }
 
-/* The variable that VALUE is an address within, or null. */
-static tree variable_at(tree value) {
+tree variable_at(tree value) {
   tree base = TREE_CODE(value) == ADDR_EXPR ? get_base_address(TREE_OPERAND(value, 0)) : NULL_TREE;
   return base && DECL_P(base) ? base : NULL_TREE;
 }
@@ -31,7 +30,7 @@ bool may_point_into_one_object(tree a, tree b) {
   return ptr_derefs_may_alias_p(a, b);
 }
 
-static bool passes_address(const gimple *call, tree variable) {
+bool passes_address(const gimple *call, tree variable) {
   for (unsigned i = 0; i < gimple_call_num_args(call); i++)
     if (variable_at(gimple_call_arg(call, i)) == variable)
       return true;
@@ -185,113 +184,4 @@ void find_runs(basic_block block, vec<call_run *> *runs) {
                            LOCATION_LINE(gimple_location(statement))));
   }
   end_run(&f, "it is read after a branch, in a loop or by the caller");
-}
-
-/* ---- The life of a connector's contents */
-
-enum connector_use {
-  USE_NONE,
-  USE_READS,
-  USE_WRITES,
-  USE_ENDS
-};
-
-static connector_use use_in(gimple *statement, tree connector) {
-  if (const stream_call *call = call_of_statement(statement)) {
-    connector_use use = USE_NONE;
-    for (int i = 0; i < call->operands.count && use != USE_READS; i++)
-      if (variable_at(gimple_call_arg(statement, call->operands.items[i].base)) == connector)
-        use = stream_role_reads(stream_operand_role(call, i)) ? USE_READS : USE_WRITES;
-    return use;
-  }
-  if (is_gimple_call(statement) && !gimple_call_internal_p(statement))
-    return passes_address(statement, connector) ? USE_READS : USE_NONE;
-  return gimple_get_lhs(statement) == connector ? USE_ENDS : USE_NONE;
-}
-
-/* Whether its address is held anywhere, and so may be used out of sight. */
-static bool address_is_held(tree connector) {
-  auto is_it = [](gimple *, tree base, tree, void *wanted) {
-    return get_base_address(base) == wanted;
-  };
-  basic_block block;
-  FOR_EACH_BB_FN (block, cfun) {
-    for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
-      if (walk_stmt_load_store_addr_ops(at.phi(), connector, nullptr, nullptr, is_it))
-        return true;
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-      if (is_gimple_assign(gsi_stmt(at)) &&
-          walk_stmt_load_store_addr_ops(gsi_stmt(at), connector, nullptr, nullptr, is_it))
-        return true;
-  }
-  return false;
-}
-
-/* A call that faults leaves its connector as it was, but that shows only if the handler returns. */
-static bool file_sets_handler() {
-  return symtab_node::get_for_asmname(get_identifier("sclk_set_error_handler"));
-}
-
-/* Writes count only up to the statement LAST_WRITER, if that is given. */
-static connector_use first_use(gimple_stmt_iterator at, tree connector, bool writes_count,
-                               const gimple *last_writer) {
-  for (; !gsi_end_p(at); gsi_next(&at)) {
-    connector_use use = use_in(gsi_stmt(at), connector);
-    if (use != USE_NONE && (use != USE_WRITES || writes_count))
-      return use;
-    writes_count &= gsi_stmt(at) != last_writer;
-  }
-  return USE_NONE;
-}
-
-/* The connector at ADDRESS if all its uses are in sight, or else null. */
-static tree local_connector(tree address) {
-  tree connector = variable_at(address);
-  return connector && is_connector(connector) && auto_var_p(connector) &&
-                 !address_is_held(connector)
-             ? connector
-             : NULL_TREE;
-}
-
-bool is_read_from(basic_block block, tree address, bitmap passed) {
-  tree connector = local_connector(address);
-  auto_vec<basic_block> waiting;
-  waiting.safe_push(block);
-  while (connector && !waiting.is_empty()) {
-    block = waiting.pop();
-    if (block == EXIT_BLOCK_PTR_FOR_FN(cfun) || !bitmap_set_bit(passed, block->index))
-      continue;
-    connector_use use = first_use(gsi_start_bb(block), connector, !file_sets_handler(), nullptr);
-    if (use == USE_READS)
-      return true;
-    for (unsigned i = 0; use == USE_NONE && i < EDGE_COUNT(block->succs); i++)
-      waiting.safe_push(EDGE_SUCC(block, i)->dest);
-  }
-  return !connector;
-}
-
-bool is_read_after(gcall *call, tree address, bool despite_writes) {
-  tree connector = local_connector(address);
-  if (!connector)
-    return true;
-  auto_vec<gimple_stmt_iterator> starts;
-  auto_bitmap seen;
-  starts.safe_push(gsi_for_stmt(call));
-  gsi_next(&starts.last());
-  bool is_wary = file_sets_handler();
-  for (bool is_first = true; !starts.is_empty(); is_first = false) {
-    gimple_stmt_iterator start = starts.pop();
-    /* Even a wary search trusts the calls' own next turn, or no loop round them could fuse. */
-    bool is_next_turn = !is_first && start.bb == gimple_bb(call);
-    connector_use use = first_use(start, connector, !despite_writes && (!is_wary || is_next_turn),
-                                  is_wary ? call : nullptr);
-    if (use == USE_READS)
-      return true;
-    for (unsigned i = 0; use == USE_NONE && i < EDGE_COUNT(start.bb->succs); i++) {
-      basic_block next = EDGE_SUCC(start.bb, i)->dest;
-      if (next != EXIT_BLOCK_PTR_FOR_FN(cfun) && bitmap_set_bit(seen, next->index))
-        starts.safe_push(gsi_start_bb(next));
-    }
-  }
-  return false;
 }

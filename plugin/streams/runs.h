@@ -29,17 +29,26 @@ tree canonical_value(tree value);
 
 bool may_point_into_one_object(tree a, tree b);
 
-/* Whether what the connector at ADDRESS holds after CALL may be read. Unless DESPITE_WRITES, a call
-   that writes it first hides it. */
-bool is_read_after(gcall *call, tree address, bool despite_writes);
+/* The variable that VALUE is an address within, or null. */
+tree variable_at(tree value);
 
-/* The same from the start of BLOCK on, leaving out the blocks in PASSED, which it adds to. */
-bool is_read_from(basic_block block, tree address, bitmap passed);
+bool passes_address(const gimple *call, tree variable);
 
 /* ---- fuse.cc */
 
+struct kernel;
+
+/* The body of K, with the values PLAIN for its plain parameters; or null, with an OBSTACLE. */
+const kernel_body *prepare_kernel(ir_context *ir, const kernel *k, ir_expr *const *plain,
+                                  ir_location where, const char **obstacle);
+
 /* Gives the step of a kernel its body, or its obstacle. */
 void read_kernel_body(ir_context *ir, stream_step *step);
+
+/* ---- batches.cc */
+
+/* For the end of the pass, when it is known which kernels run apart. */
+void rebuild_batches();
 
 /* ---- splice.cc */
 

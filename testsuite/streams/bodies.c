@@ -136,5 +136,5 @@ int main(void) {
 
 /* { dg-final { same-bits } } */
 /* { dg-final { scan-compiler-not "left as written" } } */
-/* { dg-final { scan-compiler "'brighten' and 'grey' fused into one loop; order column; vectors" } } */
+/* { dg-final { scan-compiler "'brighten' and 'grey' fused into one loop; vectors" } } */
 /* { dg-final { scan-compiler "'rotate', 'widen', 'iterate', 'spread' and 'sclk_copy' fused" } } */

@@ -27,7 +27,7 @@ void kernels(float *p, float open[], int n, float changing[n++]) {
   first(t, y);                /* { dg-error "elements of 0 dimensions, where 1" } */
   sum(x, &total);             /* { dg-error "nowhere to hold the result" } */
   register float held;
-  sum(x, held);               /* { dg-error "is a register variable" } */
+  sum(x, held);               /* { dg-error "is the register variable 'held'" } */
   sum(x, t);                  /* { dg-error "cannot hold a reduction" } */
   keep(x, y);                 /* { dg-error "length is not known" } */
   fill(t, u);                 /* { dg-error "nothing gives the call" } */

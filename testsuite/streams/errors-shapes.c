@@ -32,3 +32,43 @@ void shapes(int n, float sized[n][5], float *p) {
   sclk_interleave(t, a, b);                 /* { dg-error "shapes differ" } */
   sclk_scatter(m, places, a, SCLK_ADD);     /* { dg-error "shapes differ" } */
 }
+
+void refill(sclk_stream float t[]);
+
+void through_connectors(int n, float sized[n][5]) {
+  float a[4], b[5], m[4][4], halves[2][1];
+  sclk_stream float t[], u[], planes[], rows[], pairs[][2];
+  add(a, a, t);
+  add(t, b, u);                             /* { dg-error {'t' is \[4\], 'b' is \[5\]} } */
+  sclk_group(pairs, t, SCLK_HALO, 1, 2);
+  sclk_flatten(b, pairs);                   /* { dg-error {'the result' is \[4\], 'b' is \[5\]} } */
+  above(t, u);                              /* { dg-error "uses 2 dimensions, but 't' has 1" } */
+  sclk_domain(u, t, 2, 0, 1, 0, 1);         /* { dg-error "'t' has rank 1, not 2" } */
+  first(sclk_soa(t), u);                    /* { dg-error "two dimensions or more, but 't' has one" } */
+  above(m, planes);
+  first(sclk_soa(planes), a);               /* A margin leaves three rows. */
+  sclk_copy(m, planes);                     /* { dg-error {'the result' is \[3\]\[4\]} } */
+  sclk_copy(rows, sized);
+  add(rows, m, u);                          /* { dg-error {'rows' is \[\*\]\[5\]} } */
+  for (int i = 0; i < n; i++)
+    if (i > 2)
+      sclk_copy(b, t);                      /* { dg-error "shapes differ" } */
+  /* None of these is sure to fail. */
+  for (int i = 0; i < n; i++) {
+    if (i > 0)
+      sclk_copy(b, t);
+    sclk_copy(t, b);
+  }
+  add(a, a, t);
+  refill(t);
+  sclk_copy(b, t);
+  sum(t, halves);
+  add(a, a, t);
+  add(b, sclk_view(b, n), t);
+  sclk_copy(a, t);
+  add(a, a, t);
+again:
+  sclk_copy(b, t);
+  if (n--)
+    goto again;
+}

@@ -31,7 +31,7 @@ float registers(int n, int m, float x[n][m]) {
   peak(second, top);
   return top;
 }
-/* { dg-final { scan-compiler "27:3: optimized: streamclk: rebuilt: 'scale', 'scale' and 'peak' fused into one loop; order column; vectors" } } */
+/* { dg-final { scan-compiler "27:3: optimized: streamclk: rebuilt: 'scale', 'scale' and 'peak' fused into one loop; vectors" } } */
 /* { dg-final { scan-compiler "'first' from 'scale' stays in registers" } } */
 /* { dg-final { scan-compiler "'second' from 'scale' stays in registers" } } */
 
@@ -82,3 +82,38 @@ void stored(int n, const float *table, int i[n], float x[n], float y[n]) {
 /* { dg-final { scan-compiler "'held' from 'scale' is stored, because it is read at or after another statement" } } */
 /* { dg-final { scan-compiler "'sent' from 'scale' is stored, because 'elsewhere' runs apart, because its body is in another file" } } */
 /* { dg-final { scan-compiler "'found' from 'look_up' is stored, because 'look_up' may read 'y'.*'restrict'" } } */
+
+void same_shapes_each_turn(int n, float *x, float *y, float limits[n]) {
+  sclk_stream float reused[];
+  for (int turn = 0; turn < 100; turn++) {
+    scale(2, sclk_slice(sclk_view(x, n + 1), 1, n + 1, 1), reused);
+    scale(limits[turn], reused, sclk_view(y, n));
+    unknown();
+    float *old = x;
+    x = y;
+    y = old;
+  }
+}
+/* { dg-final { scan-compiler "'reused' from 'scale' stays in registers" } } */
+
+void other_shapes_each_turn(int n, float x[n], float y[n]) {
+  sclk_stream float trusted[], doubted[];
+  for (int end = 1; end < 100; end++) {
+    scale(2, sclk_slice(x, 0, end, 1), trusted);
+    scale(2, trusted, sclk_view(y, end));
+  }
+  for (int end = 1; end < 100; end++) {
+    scale(2, sclk_slice(x, 0, end, 1), doubted);
+    scale(2, doubted, sclk_view(y, end));
+    unknown();
+  }
+}
+/* { dg-final { scan-compiler "'trusted' from 'scale' stays in registers" } } */
+/* { dg-final { scan-compiler "'doubted' from 'scale' is stored, because a later call that overwrites 'doubted' may fault" } } */
+
+void planes(int n, int m, float x[2][n][m], float y[n][m]) {
+  sclk_stream float both[];
+  slow(x, both);
+  pair(sclk_soa(both), y);
+}
+/* { dg-final { scan-compiler "'both' from 'slow' is computed where it is read" } } */

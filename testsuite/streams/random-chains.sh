@@ -21,3 +21,12 @@ check_output "fused chains agree" "fused into one loop.*loops over each tile.*ch
   agree "$seed" "$count" -O3 -fopt-info-loop-optimized
 check "so do others, through the scheduler and on the base vector unit" \
   agree $((seed + count)) "$count" -O2 -fplugin-arg-streamclk-{force,isa=none}
+
+apart() {
+  python3 -B "$aux/generate.py" "$1" "$2" >chains.c &&
+    plugin_gcc -I"$SRCDIR" -O2 -fplugin-arg-streamclk-report -DKERNELS_ALONE -c chains.c -o kernels.o &&
+    agree "$1" "$2" -O0 -DKERNELS_ELSEWHERE kernels.o
+}
+
+check_output "and those whose kernels are vector loops in another file" \
+  "that run apart take vectors.*chains agree" apart $((seed + 2 * count)) $((count / 3))

@@ -113,7 +113,24 @@ static void modes(void) {
   EXPECT_ITEMS(int, g, 2, -1, 4, -1, -2, -2, 5, 6);
 }
 
+static void planes_of_connectors(int two) {
+  int f[2][2][2] = {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}}, g[2][2][2];
+  sclk_stream int planes[], cells[][2], blocks[][2][2];
+  sclk_copy(planes, sclk_view(**f, two, 2, 2));
+  propagate(sclk_bounded(sclk_soa(planes), SCLK_PERIODIC), sclk_soa(g));
+  EXPECT_ITEMS(int, g, 2, 1, 4, 3, 7, 8, 5, 6);
+  sclk_copy(cells, sclk_slice(sclk_soa(planes), 1, 2, 1, 0, two, 1));
+  EXPECT_STREAM(int, cells, 3, 7, 4, 8);
+  sclk_copy(blocks, sclk_soa(sclk_soa(planes)));
+  EXPECT_STREAM(int, blocks, 1, 5, 3, 7, 2, 6, 4, 8);
+  EXPECT_STREAM(int, sclk_soa(planes), 1, 5, 2, 6, 3, 7, 4, 8);
+  EXPECT(sclk_count(sclk_soa(planes)) == 4 && sclk_dim(sclk_soa(planes), 1) == 2);
+  sclk_flatten(planes, planes);
+  EXPECT_FAULT(SCLK_ERROR_SHAPE, "two dimensions", sclk_copy(cells, sclk_soa(planes)));
+}
+
 int main(void) {
+  planes_of_connectors(hidden(2));
   views(hidden(3));
   margins();
   modes();

@@ -110,10 +110,9 @@ static stream_step call(int radius, stream from, stream to) {
   return step;
 }
 
-static bool is_read_later(void *data, const stream_step *step, ir_expr *address,
-                          bool despite_writes) {
-  (void)step, (void)despite_writes;
-  return address == data;
+static connector_future future_of(void *data, const stream_graph *done, ir_expr *address) {
+  (void)done;
+  return address == data ? FUTURE_READ : FUTURE_UNREAD;
 }
 
 static bool may_alias(void *data, ir_expr *a, ir_expr *b) {
@@ -126,8 +125,7 @@ static fused_chain fuse(stream_step first, stream_step second, ir_expr *live) {
   stream_step steps[] = {first, second};
   table hints = table_create(ir_arena(ir));
   int phases = 0;
-  chain_settings settings = {
-      &pipeline, {live, is_read_later, may_alias}, &hints, &phases, "of that"};
+  chain_settings settings = {&pipeline, {live, future_of, may_alias}, &hints, &phases, "of that"};
   return chain_fuse(ir, steps, 2, &settings);
 }
 

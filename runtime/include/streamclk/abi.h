@@ -31,6 +31,9 @@ typedef struct sclk_trap {
 void sclk_fault_(const sclk_site *site, int code, const char *format, ...)
     __attribute__((__format__(__printf__, 3, 4)));
 
+/* Whether the program has set a handler of its own, which may return. */
+_Bool sclk_has_handler_(void);
+
 /* ---- Buffers, aligned to 64 bytes. A failure gives null, and leaves a buffer as it was. */
 
 void *sclk_buffer_alloc_(size_t bytes);
@@ -84,6 +87,7 @@ void sclk_array_dense_(sclk_array *a, const void *data, size_t item_size, int ra
 void sclk_array_connector_(sclk_array *a, void *connector, size_t item_size, int item_rank, ...);
 void sclk_array_stride_(sclk_array *a, int dimension, ptrdiff_t items);
 void sclk_array_slice_(sclk_array *a, int dimension, ptrdiff_t lo, ptrdiff_t hi, ptrdiff_t step);
+/* Moves dimension 0 to be the last of the first RANK. A RANK of 0 or less is added to A's own. */
 void sclk_array_soa_(sclk_array *a, int rank);
 /* A DIMENSION of -1 stands for all. */
 void sclk_array_bound_(sclk_array *a, int dimension, int mode, const void *value, _Bool one_item);

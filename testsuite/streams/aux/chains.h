@@ -8,8 +8,23 @@
 
 #include <stdio.h>
 
+/* The generated kernels can be built as a file of their own. */
+#if defined KERNELS_ALONE
+#define KERNEL(head, ...)                                                                          \
+  sclk_kernel void head {                                                                          \
+    __VA_ARGS__                                                                                    \
+  }
+#elif defined KERNELS_ELSEWHERE
+#define KERNEL(head, ...) sclk_kernel void head;
+#else
+#define KERNEL(head, ...)                                                                          \
+  static sclk_kernel void head {                                                                   \
+    __VA_ARGS__                                                                                    \
+  }
+#endif
+
 enum {
-  MOST_ARRAYS = 16,
+  MOST_ARRAYS = 24,
   MOST_NUMBERS = 512
 };
 
@@ -42,6 +57,10 @@ static sclk_kernel void keep_positive(sclk_stream float x, sclk_mout float kept)
   kept = x;
   if (x > 0)
     sclk_push(kept);
+}
+
+static sclk_kernel void to_offset(long count, sclk_stream float x, sclk_out int offset) {
+  offset = offset_for(count, x);
 }
 
 /* A statement that no chain can be fused across. */

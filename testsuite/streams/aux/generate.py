@@ -162,8 +162,8 @@ class Chain:
             body.append(f"v += (float)((long)sclk_index(0) - (long)sclk_index({first.rank - 1}) % 3);")
         body.append("if (v < 0.25F) return; r = v;" if flags & SKIPS else "r = v;")
         name = f"kernel{self.seed}_{next(self.serial)}"
-        self.kernels.append(f"static sclk_kernel void {name}({listed(parameters)}, sclk_out float r) "
-                            f"{{\n  {' '.join(body)}\n}}")
+        self.kernels.append(f"KERNEL({name}({listed(parameters)}, sclk_out float r),\n"
+                            f"  {' '.join(body)})")
         output = output or self.connector()
         self.calls.append(f"{name}({listed(arguments)}, {output});")
         model = self.let(f"naive_kernel({len(terms)}, (naive_term[]){{{listed(terms)}}}, {flags}, {old})")
@@ -249,6 +249,24 @@ class Chain:
         model = self.let(f"naive_positive({source.model})")
         self.streams.append(Stream(output, model, 1, next(self.serial)))
 
+    def offsets_into(self, source: Stream) -> tuple[int, Stream, str]:
+        """A new array of rank 1, and a connector of offsets into it."""
+        count = self.random.choice([1, 5, 300])
+        index, base = self.new_array(f"((naive){{.shape = {{{count}}}}})", 1)
+        offsets = f"c{next(self.serial)}"
+        self.calls += [f"sclk_stream int {offsets}[];", f"to_offset({count}, {source.text}, {offsets});"]
+        return index, base, offsets
+
+    def add_gather(self) -> None:
+        source = self.pick()
+        index, base, offsets = self.offsets_into(source)
+        self.expect(index, base.model)
+        output = self.connector()
+        self.calls.append(f"sclk_gather({output}, {base.text}, {offsets}, SCLK_FETCH);")
+        model = self.let(f"naive_gather({base.model}, {source.model})")
+        shape = next(self.serial) if source.has_margin else source.shape
+        self.streams.append(Stream(output, model, source.rank, shape))
+
     def add_barrier(self) -> None:
         self.calls.append("barrier();")
 
@@ -272,7 +290,8 @@ class Chain:
         self.expect(index, result.model)
 
     def add_result(self) -> None:
-        kind = self.random.choice(["kernel", "kernel", "input", "copy", "sum", "rows", "top"])
+        kind = self.random.choice(["kernel", "kernel", "input", "copy", "sum", "rows", "top", "blocks",
+                                   "scatter"])
         source = self.pick(windows_too=kind == "kernel")
         if kind == "input" and source.shape == 0:
             self.overwrite_input(source)
@@ -284,27 +303,38 @@ class Chain:
             index, array = self.new_array(model, source.rank)
             self.calls.append(f"sclk_copy({array.text}, {source.text});")
             self.expect(index, model)
+        elif kind == "scatter":
+            index, base, offsets = self.offsets_into(source)
+            self.calls.append(f"sclk_scatter({base.text}, {offsets}, {source.text}, SCLK_ADD);")
+            self.expect(index, self.let(f"naive_scatter({base.model}, {source.model})"))
         else:
-            model = self.let(f"naive_max({source.model})" if kind == "top"
-                             else f"naive_sum({source.model}, {int(kind == 'rows')})")
-            index, array = self.new_array(model, 1 if kind == "top" else source.rank)
-            rows = array.text.rsplit(",", 1)[0] + ", 1)"
-            self.calls.append(f"{'find_top' if kind == 'top' else 'add_up'}({source.text}, "
-                              f"{rows if kind == 'rows' else f'*array{index}'});")
-            self.expect(index, model)
+            self.add_reduction(kind, source)
+
+    def add_reduction(self, kind: str, source: Stream) -> None:
+        extents = [f"{source.model}.shape[{d}]" for d in range(source.rank)]
+        blocks = {"rows": [*extents[:-1], "1"],
+                  "blocks": [f"naive_blocks({n}, {self.random.choice([1, 4, 40, 400])})" for n in extents]}
+        model = self.let(f"naive_max({source.model})" if kind == "top" else
+                         f"naive_sum({source.model}, {longs(blocks.get(kind, [1] * source.rank))})")
+        index, array = self.new_array(model, 1 if kind == "top" else source.rank)
+        results = {"rows": array.text.rsplit(",", 1)[0] + ", 1)", "blocks": array.text}
+        self.calls.append(f"{'find_top' if kind == 'top' else 'add_up'}({source.text}, "
+                          f"{results.get(kind, f'*array{index}')});")
+        self.expect(index, model)
 
     def write(self) -> str:
         steps = [self.add_kernel, self.add_windows, self.add_map, self.add_growth, self.add_push,
-                 self.add_barrier, self.add_result]
-        for step in self.random.choices(steps, [24, 6, 6, 3, 1, 2, 3], k=self.random.randint(1, 7)):
+                 self.add_gather, self.add_barrier, self.add_result]
+        for step in self.random.choices(steps, [24, 6, 6, 3, 1, 2, 2, 3], k=self.random.randint(1, 7)):
             step()
         self.add_result()
         arrays = [f"float *array{i} = arrays[{i}];" for i in range(self.array_count)]
         return "\n".join([
             *self.kernels,
+            "#ifndef KERNELS_ALONE",
             f"static void interpret{self.seed}(trial *t) {{", *self.model, "}",
             f"static void run{self.seed}(const long *numbers, float *const *arrays) {{",
-            *arrays, *self.calls, "}"])
+            *arrays, *self.calls, "}", "#endif"])
 
 
 def main() -> None:
@@ -313,11 +343,11 @@ def main() -> None:
     print('#include "testsuite/streams/aux/chains.h"')
     for chain in chains:
         print(chain.write())
-    print("static const chain chains[] = {")
+    print("#ifndef KERNELS_ALONE\nstatic const chain chains[] = {")
     for chain in chains:
         seed = chain.seed
         print(f"  {{{seed}, {chain.rank}, {chain.array_count}, interpret{seed}, run{seed}}},")
-    print(f"}};\nint main(void) {{\n  return run_chains(chains, {count});\n}}")
+    print(f"}};\nint main(void) {{\n  return run_chains(chains, {count});\n}}\n#endif")
 
 
 if __name__ == "__main__":

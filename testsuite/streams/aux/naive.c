@@ -281,6 +281,20 @@ naive naive_positive(naive s) {
   return result;
 }
 
+naive naive_gather(naive base, naive s) {
+  naive result = naive_defined(s);
+  for (long i = 0; i < naive_count(result); i++)
+    result.data[i] = base.data[offset_for(base.shape[0], result.data[i])];
+  return result;
+}
+
+naive naive_scatter(naive base, naive s) {
+  naive result = naive_clone(base), values = naive_defined(s);
+  for (long i = 0; i < naive_count(values); i++)
+    result.data[offset_for(base.shape[0], values.data[i])] += values.data[i];
+  return result;
+}
+
 /* ---- Reductions */
 
 static float sum_of_run(const float *x, long length) {
@@ -298,19 +312,27 @@ static float sum_of_run(const float *x, long length) {
   return lanes[0];
 }
 
-naive naive_sum(naive s, int by_rows) {
+long naive_blocks(long extent, long widest) {
+  while (extent % widest != 0)
+    widest--;
+  return extent / widest;
+}
+
+naive naive_sum(naive s, const long *blocks) {
   int last = s.rank - 1;
-  long shape[NAIVE_RANK];
-  for (int d = 0; d < s.rank; d++)
-    shape[d] = by_rows && d < last ? s.shape[d] : 1;
-  naive result = zeros(s.rank, shape, 1);
-  long end = s.shape[last] - s.after[last];
+  naive result = zeros(s.rank, blocks, 1);
   for (long start = 0; start < naive_count(s); start += s.shape[last]) {
-    long index[NAIVE_RANK];
+    long index[NAIVE_RANK], block[NAIVE_RANK], width = s.shape[last] / blocks[last];
     position_of(s.rank, s.shape, start, index);
-    for (index[last] = s.before[last]; is_defined(s, index); index[last] += 4096)
-      result.data[by_rows ? start / s.shape[last] : 0] +=
-          sum_of_run(element(s, index), end - index[last] < 4096 ? end - index[last] : 4096);
+    for (index[last] = s.before[last]; is_defined(s, index);) {
+      for (int d = 0; d < s.rank; d++)
+        block[d] = index[d] / (s.shape[d] / blocks[d]);
+      long end = (block[last] + 1) * width;
+      end = end < s.shape[last] - s.after[last] ? end : s.shape[last] - s.after[last];
+      long length = end - index[last] < 4096 ? end - index[last] : 4096;
+      *element(result, block) += sum_of_run(element(s, index), length);
+      index[last] += length;
+    }
   }
   return result;
 }

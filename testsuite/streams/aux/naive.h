@@ -78,8 +78,21 @@ naive naive_flatten(naive s);
 naive naive_join(naive a, naive b, int interleaves);
 naive naive_positive(naive s);
 
-/* One result, or one for each row. */
-naive naive_sum(naive s, int by_rows);
+/* The offset into COUNT elements that a value stands for. */
+static inline int offset_for(long count, float value) {
+  float size = value < 0 ? -value : value;
+  return (int)(size < 1000 ? size * 1000 : 0) % (int)count;
+}
+
+/* Each element of S stands for an offset into BASE, of rank 1. The scatter adds S to BASE. */
+naive naive_gather(naive base, naive s);
+naive naive_scatter(naive base, naive s);
+
+/* How many blocks of at most WIDEST elements the extent can be cut into. */
+long naive_blocks(long extent, long widest);
+
+/* One result for each block; there are so many BLOCKS in each dimension. */
+naive naive_sum(naive s, const long *blocks);
 naive naive_max(naive s);
 
 #endif
