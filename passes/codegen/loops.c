@@ -17,6 +17,14 @@ static void learn(code_writer *w, isl_set *fact) {
   w->known = model_keep_set(w->model, isl_set_intersect(isl_set_copy(w->known), fact));
 }
 
+static void learn_order(code_writer *w, ir_var *a, ir_var *b,
+                        isl_set *(*test)(isl_pw_aff *, isl_pw_aff *)) {
+  ir_context *ir = w->model->ir;
+  isl_aff *left = affine_parameter(w->model, w->known, ir_use(ir, a));
+  isl_aff *right = affine_parameter(w->model, w->known, ir_use(ir, b));
+  learn(w, test(isl_pw_aff_from_aff(left), isl_pw_aff_from_aff(right)));
+}
+
 /* Moves the writer under `if (condition)`, unless that is plainly true. */
 static void enter_if(code_writer *w, ir_expr *condition) {
   if (!ir_is_constant(condition, 1))
@@ -219,9 +227,7 @@ static void write_tile(code_writer w, const plan_node *node, value_bounds bounds
   ir_expr *first = ir_use(ir, node->first);
   ir_put_assign(&w.at, node->first, ir_add(ir, low, ir_mul(ir, ir_use(ir, loop->var), size)));
   ir_put_assign(&w.at, node->end, ir_min(ir, ir_add(ir, first, size), end));
-  isl_aff *ends[] = {affine_parameter(w.model, w.known, first),
-                     affine_parameter(w.model, w.known, ir_use(ir, node->end))};
-  learn(&w, isl_pw_aff_lt_set(isl_pw_aff_from_aff(ends[0]), isl_pw_aff_from_aff(ends[1])));
+  learn_order(&w, node->first, node->end, isl_pw_aff_lt_set);
   write_pace(&w, node, IR_BUILTIN_AWAIT, ir_use(ir, node->end));
   write_node(w, node->children.items[0]);
   write_pace(&w, node, IR_BUILTIN_PASS, ir_use(ir, node->end));
@@ -244,10 +250,37 @@ static void write_row(code_writer w, const plan_node *node) {
     write_loop(w, node, bounds);
 }
 
+static ir_expr *is_irregular(const code_writer *w, const plan_node *branch) {
+  return open_condition(w,
+                        isl_set_intersect(isl_set_copy(branch->irregular), isl_set_copy(w->known)));
+}
+
+/* Whether the tile may hold any instance. */
+static ir_expr *has_work(const code_writer *w, const plan_node *node) {
+  isl_set *any = isl_set_empty(isl_set_get_space(w->known));
+  list_each (statement, w->model->statements)
+    if (statement_in(node->statements, *statement))
+      any = isl_set_union(any, isl_set_params(isl_set_copy(w->instances[(*statement)->number])));
+  any = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(any)));
+  return open_condition(w, any);
+}
+
+static void write_halved(code_writer w, const plan_node *rows) {
+  const plan_node *along = rows->children.items[0];
+  const plan_node *branch = along->children.items[0];
+  for (const plan_node *piece = rows; piece != branch; piece = piece->children.items[0]) {
+    learn_order(&w, piece->whole->first, piece->first, isl_pw_aff_le_set);
+    learn_order(&w, piece->first, piece->end, isl_pw_aff_lt_set);
+    learn_order(&w, piece->end, piece->whole->end, isl_pw_aff_le_set);
+    restrict_instances(&w, piece);
+  }
+  w.at = write_pieces(&w.at, rows, along, has_work(&w, rows), is_irregular(&w, branch));
+  write_node(w, branch);
+}
+
 static void write_branch(code_writer w, const plan_node *node) {
   loop_model *model = w.model;
-  isl_set *possible = isl_set_intersect(isl_set_copy(node->irregular), isl_set_copy(w.known));
-  ir_expr *irregular = open_condition(&w, possible);
+  ir_expr *irregular = is_irregular(&w, node);
   if (!ir_is_constant(irregular, 0)) {
     ir_stmt *branch = ir_put_if(&w.at, irregular);
     code_writer other = w;
@@ -286,7 +319,10 @@ static void write_node(code_writer w, const plan_node *node) {
     break;
   case PLAN_LOOP:
   case PLAN_TILE:
-    write_row(w, node);
+    if (node->whole)
+      write_halved(w, node);
+    else
+      write_row(w, node);
     break;
   case PLAN_BRANCH:
     write_branch(w, node);

@@ -102,7 +102,8 @@ static const plan_node *tile_along(loop_model *model, const plan_node *node,
   for (; node && node->kind != PLAN_STATEMENT; node = child_with(node, users_of(array))) {
     if (node->row && !keeps_uses_together(model, node->row, array))
       break;
-    if (node->kind != PLAN_TILE || node->amount.kind != AMOUNT_FIXED || node->tiles_if)
+    if (node->kind != PLAN_TILE || node->amount.kind != AMOUNT_FIXED || node->tiles_if ||
+        node->whole)
       continue;
     const row_entry *entry = row_entry_of(node->row, array->accesses.items[0]->statement);
     if (entry->counter == d && entry->coefficients[d] == 1 &&

@@ -38,6 +38,10 @@ void write_packing(const code_writer *w, const plan_node *pack);
 void write_gathering_start(code_writer *w, const plan_node *loop);
 void write_gathering_end(const code_writer *w, const plan_node *loop);
 
+/* pieces.c: writes the loop over the pieces of a tile, and returns the place for one's code. */
+ir_builder write_pieces(const ir_builder *at, const plan_node *rows, const plan_node *along,
+                        ir_expr *has_work, ir_expr *irregular);
+
 /* exclusive.c: whether the access may be marked `exclusive`, as ir.h has it. */
 bool access_is_exclusive(const code_writer *w, const plan_node *leaf, const model_access *access);
 

@@ -4,11 +4,15 @@
 #include "passes/ir/walk.h"
 #include "passes/schedule/planner.h"
 
-/* Where tiles can be partial, as along a diagonal, they are small, so that most are full. */
+/* Where tiles can be partial, as along a diagonal, they are smaller, and those that are get halved.
+ */
 enum {
   LONG_FOLD = 256,
   SHORT_FOLD = 64,
-  FEW_ROWS = 48,
+  FEW_ROWS = 96,
+  PARTIAL_FOLD = 128,
+  LEAST_ROWS = 6,
+  LEAST_FOLD = 8,
   MANY_ROW_BYTES = 240 * 8, /* times a long fold, half of a second-level cache */
   LONE_WIDTH = 16,          /* results in a tile that has no rows to share an operand */
   WIDEST_BLOCK_BYTES = 256,
@@ -154,6 +158,7 @@ static bool stores_apart(const plan_scope *scope, const block_form *form) {
 
 typedef struct {
   const schedule_row *rows;
+  const plan_node *of_rows; /* unless the statement is a plain box */
   const plan_node *along;
   const plan_node *across;
 } block_tiles;
@@ -184,7 +189,8 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
   const planner *p = scope->planner;
   const model_statement *statement = form->statement;
   int bytes = statement_element_bytes(statement);
-  int64_t fold = plain && !p->clauses->no_heap ? LONG_FOLD : SHORT_FOLD;
+  bool is_short = p->clauses->no_heap || (!plain && form->rows == NO_COUNTER);
+  int64_t fold = is_short ? SHORT_FOLD : plain ? LONG_FOLD : PARTIAL_FOLD;
   const schedule_row *across = row_for(band, statement, form->across);
   block_tiles tiles = {0};
   if (form->rows == NO_COUNTER) {
@@ -193,8 +199,9 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
   } else {
     int64_t rows = plain ? MANY_ROW_BYTES / bytes : FEW_ROWS;
     tiles.rows = row_for(band, statement, form->rows);
-    if (!is_in_tile(scope, statement, form->rows, rows))
+    if (!plain || !is_in_tile(scope, statement, form->rows, rows))
       *scope = scope_enter_tile(scope, tiles.rows, fixed(rows));
+    tiles.of_rows = scope->parent;
   }
   *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(fold));
   tiles.along = scope->parent;
@@ -207,6 +214,13 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
     tiles.across = scope->parent;
   }
   return tiles;
+}
+
+static const plan_node *place_piece(plan_scope *scope, const plan_node *whole, int64_t least) {
+  *scope = scope_enter_tile(scope, whole->row, whole->amount);
+  scope->parent->whole = whole;
+  scope->parent->least = least;
+  return scope->parent;
 }
 
 static void plan_full_tile(const loop_model *model, plan_node *parent, const block_form *form,
@@ -264,6 +278,10 @@ bool plan_as_blocks(const plan_scope *scope, const row_list *band) {
   if (plain) {
     plan_full_tile(p->model, inner.parent, &form, &tiles);
     return true;
+  }
+  if (tiles.rows) {
+    place_piece(&inner, tiles.of_rows, LEAST_ROWS);
+    tiles.along = place_piece(&inner, tiles.along, LEAST_FOLD);
   }
   isl_set *irregular = irregular_tiles(&inner, &form);
   inner.parent = plan_add(p->model, inner.parent, PLAN_BRANCH, scope->statements);

@@ -38,7 +38,9 @@ static void print_heading(text *out, const loop_model *model, const plan_node *n
                           const ir_isa *isa) {
   int64_t amount = plan_amount_on(node->amount, isa);
   const char *row = node->row ? plan_row_name(model, node->row, node->statements) : NULL;
-  if (node->kind == PLAN_TILE) {
+  if (node->whole) {
+    text_add(out, "irregular ones halved in %s, down to %" PRId64, row, node->least);
+  } else if (node->kind == PLAN_TILE) {
     text_add(out, "tiles of %" PRId64 " in %s", amount, row);
   } else if (node->kind == PLAN_LOOP) {
     text_add(out, "for %s%s%s", row, node->vector ? ", in vectors" : "",
@@ -91,7 +93,7 @@ static void note_path(summary_parts *parts, const loop_model *model, const plan_
   int64_t amount = plan_amount_on(node->amount, isa);
   if (node->kind == PLAN_PACK)
     print_packed(&parts->packed, node);
-  if (!node->row)
+  if (!node->row || node->whole)
     return;
   const char *row = plan_row_name(model, node->row, statement);
   if (node->kind == PLAN_TILE) {

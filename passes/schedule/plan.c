@@ -126,10 +126,19 @@ isl_set *plan_restrict(const loop_model *model, const plan_node *node,
   return compared(model, row, node->end, instances, isl_pw_aff_lt_set);
 }
 
+/* A piece says all that its whole would. */
+static bool has_piece(const plan_node *inner, const plan_node *tile) {
+  while (inner != tile && inner->whole != tile)
+    inner = inner->parent;
+  return inner != tile;
+}
+
 isl_set *plan_restrict_all(const loop_model *model, const plan_node *node,
                            const model_statement *statement, isl_set *instances) {
+  const plan_node *leaf = node;
   for (; node; node = node->parent)
-    instances = plan_restrict(model, node, statement, instances);
+    if (!has_piece(leaf, node))
+      instances = plan_restrict(model, node, statement, instances);
   return instances;
 }
 

@@ -65,6 +65,10 @@ struct plan_node {
   /* A tile's size; or how many iterations of a loop, or vectors of them, run in lockstep. */
   plan_amount amount;
   ir_expr *tiles_if; /* if set and false at run time, there is just one tile */
+  /* Two such tiles, one inside the other and round a branch, are pieces of the tiles `whole`: they
+     are halved while they are irregular, down to `least` values. */
+  const plan_node *whole;
+  int64_t least;
   bool vector;
   bool reduces; /* a vector loop regroups the updates whose address it does not move */
 

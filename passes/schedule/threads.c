@@ -139,7 +139,7 @@ static bool share_as_wavefront(planner *p, plan_node *node, const dependence_lis
 
 static void share_node(plan_scope scope, plan_node *node, int shared_round_it) {
   planner *p = scope.planner;
-  if (node->kind != PLAN_SEQUENCE && !node->row)
+  if ((node->kind != PLAN_SEQUENCE && !node->row) || node->whole)
     return;
   if (node->row && is_worth_sharing(p->model, node, shared_round_it) &&
       (share_freely(p, node, &scope.dependences) ||
