@@ -122,9 +122,9 @@ prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block
                      .facts = facts_of_block(ir, body),
                      .spelled = ir_rewriter_create(ir)};
   prefetch_list chosen = {0};
-  if (f.facts.has_loops || v->is_fallback || v->machine->line_bytes == 0)
-    return chosen;
   const ir_stmt *outer = v->outer_loop;
+  if ((f.facts.has_loops && !outer) || v->is_fallback || v->machine->line_bytes == 0)
+    return chosen;
   if (outer)
     spell_out(&f, outer);
   note_block(&f, body, false);
@@ -137,6 +137,7 @@ prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block
         ir_le(ir, ir_sub(ir, to, from), ir_number(ir, LONGEST_SHORT_ROW / stream->stride));
     stream->ahead = ir_select(ir, is_short, row, ir_number(ir, DISTANCE));
     stream->wanted = is_in_large_array(&f, stream, to);
+    stream->ends_row = f.facts.has_loops;
     list_push(v->memory, chosen, *stream);
   }
   return chosen;
@@ -148,7 +149,8 @@ void put_prefetches(vectoriser *v, const ir_builder *at, prefetch_list streams, 
   list_each (stream, streams) {
     ir_expr *address =
         ir_add(ir, ir_substitute(ir, stream->address, counter, first), stream->ahead);
-    for (int64_t done = 0; done < lanes * stream->stride; done += v->machine->line_bytes) {
+    int64_t bytes = lanes * stream->stride + stream->ends_row;
+    for (int64_t done = 0; done < bytes; done += v->machine->line_bytes) {
       ir_expr *line = linear_normal(&v->linear, ir_offset(ir, address, done));
       ir_put_eval(at,
                   ir_call(ir, ir_void(), ir_callee_of_builtin(ir, IR_BUILTIN_PREFETCH), 1, &line));

@@ -103,6 +103,7 @@ typedef struct {
   int64_t stride;
   ir_expr *ahead;  /* in bytes */
   ir_expr *wanted; /* false if the array may well be in the cache */
+  bool ends_row;   /* no later step is likely to fetch the line that this one ends in */
 } prefetch;
 
 typedef LIST(prefetch) prefetch_list;
