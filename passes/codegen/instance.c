@@ -61,12 +61,16 @@ static ir_expr *address_in_buffer(const instance *self, const heap_buffer *buffe
   return ir_add(ir, ir_use(ir, buffer->pointer), ir_scale(ir, position, buffer->item_bytes));
 }
 
+/* `panel` is the first value of the panel that holds `across`. */
 static ir_expr *address_in_pack(const instance *self, const plan_node *pack,
-                                const model_access *access, ir_expr *along, ir_expr *across) {
+                                const model_access *access, ir_expr *panel, ir_expr *along,
+                                ir_expr *across) {
   ir_context *ir = self->ir;
+  ir_expr *earlier_panels =
+      ir_scale(ir, ir_sub(ir, panel, ir_use(ir, pack->across->first)), storage_panel_rows(pack));
   ir_expr *row = ir_mul(ir, ir_sub(ir, along, ir_use(ir, pack->along->first)),
-                        writer_tile_size(self->w, pack->across));
-  ir_expr *position = ir_add(ir, row, ir_sub(ir, across, ir_use(ir, pack->across->first)));
+                        writer_tile_size(self->w, pack->panel));
+  ir_expr *position = ir_add(ir, ir_add(ir, earlier_panels, row), ir_sub(ir, across, panel));
   ir_expr *start = ir_use(ir, table_get(&self->w->storage->packs, access));
   return ir_add(ir, start, ir_scale(ir, position, ir_type_bytes(access->type)));
 }
@@ -87,7 +91,8 @@ static ir_expr *address_of(instance *self, const model_access *access) {
   if (home_of(self, access)->buffer)
     return address_in_buffer(self, home_of(self, access)->buffer);
   if (is_packed(self, access))
-    return address_in_pack(self, pack, access, loop_variable(self, pack->along->row),
+    return address_in_pack(self, pack, access, ir_use(self->ir, pack->panel->first),
+                           loop_variable(self, pack->along->row),
                            loop_variable(self, pack->across->row));
   return poly_canonical(self->ir, ir_rewrite(&self->rewriter, access->address));
 }
@@ -207,6 +212,22 @@ void write_instance(const code_writer *w, const plan_node *leaf) {
   }
 }
 
+/* The loop over one panel's part of a row, inside one over the panels if there are several. */
+static ir_stmt *put_panel_loop(const code_writer *w, ir_builder at, const plan_node *pack) {
+  ir_context *ir = at.ir;
+  ir_expr *first = ir_use(ir, pack->across->first);
+  ir_expr *end = ir_use(ir, pack->across->end);
+  if (pack->panel != pack->across) {
+    ir_expr *width = writer_tile_size(w, pack->panel);
+    ir_expr *last = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, ir_sub(ir, end, first), -1), width);
+    ir_stmt *panels = ir_put_for(&at, "panel", ir_number(ir, 0), ir_offset(ir, last, 1));
+    at = ir_build_body(&at, panels);
+    first = ir_add(ir, first, ir_mul(ir, ir_use(ir, panels->var), width));
+    end = ir_min(ir, ir_add(ir, first, width), end);
+  }
+  return ir_put_for(&at, "across", first, end);
+}
+
 void write_packing(const code_writer *w, const plan_node *pack) {
   ir_context *ir = w->model->ir;
   list_each (each, pack->packed) {
@@ -215,8 +236,7 @@ void write_packing(const code_writer *w, const plan_node *pack) {
     ir_stmt *along =
         ir_put_for(&w->at, "along", ir_use(ir, pack->along->first), ir_use(ir, pack->along->end));
     ir_builder row = ir_build_body(&w->at, along);
-    ir_stmt *across =
-        ir_put_for(&row, "across", ir_use(ir, pack->across->first), ir_use(ir, pack->across->end));
+    ir_stmt *across = put_panel_loop(w, row, pack);
     across->plan.vector = true;
     int d = row_entry_of(pack->along->row, access->statement)->counter;
     if (access->steps[d] == ir_type_bytes(access->type))
@@ -225,8 +245,8 @@ void write_packing(const code_writer *w, const plan_node *pack) {
     bind_row(&self, pack->along->row, ir_use(ir, along->var));
     bind_row(&self, pack->across->row, ir_use(ir, across->var));
     ir_builder item = ir_build_body(&row, across);
-    ir_expr *address =
-        address_in_pack(&self, pack, access, ir_use(ir, along->var), ir_use(ir, across->var));
+    ir_expr *address = address_in_pack(&self, pack, access, across->lower, ir_use(ir, along->var),
+                                       ir_use(ir, across->var));
     ir_stmt *store =
         ir_put_store(&item, address, translate(&self, ir_load(ir, access->type, access->address)));
     store->access.alias_class = packed_class(&self);

@@ -154,12 +154,17 @@ static bool house_scalar(loop_model *model, plan_node *plan, storage_plan *stora
   return bounded && !model->job->input->clauses.no_heap;
 }
 
+/* With one to spare, the panels' rows do not all compete for one set of the cache. */
+int64_t storage_panel_rows(const plan_node *pack) {
+  return pack->along->amount.value + (pack->panel != pack->across);
+}
+
 static void house_packs(loop_model *model, storage_plan *storage, const plan_node *pack) {
   const ir_machine *machine = &model->job->settings->machine;
   int64_t items = 0;
   for (int i = 0; i < machine->isa_count; i++) {
-    int64_t here = plan_amount_on(pack->across->amount, machine->isas[i]) *
-                   plan_amount_on(pack->along->amount, machine->isas[i]);
+    int64_t here =
+        plan_amount_on(pack->across->amount, machine->isas[i]) * storage_panel_rows(pack);
     items = here > items ? here : items;
   }
   list_each (access, pack->packed) {

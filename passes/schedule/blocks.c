@@ -6,6 +6,7 @@
 
 /* Where tiles can be partial, as along a diagonal, they are smaller, and those that are get halved.
  */
+
 enum {
   LONG_FOLD = 256,
   SHORT_FOLD = 64,
@@ -13,8 +14,9 @@ enum {
   PARTIAL_FOLD = 128,
   LEAST_ROWS = 6,
   LEAST_FOLD = 8,
-  MANY_ROW_BYTES = 240 * 8, /* times a long fold, half of a second-level cache */
-  LONE_WIDTH = 16,          /* results in a tile that has no rows to share an operand */
+  MANY_ROW_BYTES = 240 * 8,
+  PACKED_ROW_BYTES = 1024, /* times a long fold, half of a small second-level cache */
+  LONE_WIDTH = 16,         /* results in a tile that has no rows to share an operand */
   WIDEST_BLOCK_BYTES = 256,
   MAX_PACKED = 2,
   MAX_BLOCK_OPERATIONS = 8,
@@ -158,9 +160,10 @@ static bool stores_apart(const plan_scope *scope, const block_form *form) {
 
 typedef struct {
   const schedule_row *rows;
-  const plan_node *of_rows; /* unless the statement is a plain box */
+  const plan_node *of_rows; /* unless it has panels */
   const plan_node *along;
   const plan_node *across;
+  bool has_panels; /* `across` is wider than a register block */
 } block_tiles;
 
 static plan_amount fixed(int64_t value) {
@@ -184,6 +187,24 @@ static bool is_in_tile(const plan_scope *scope, const model_statement *statement
   return false;
 }
 
+/* A box packs a wide block once, which stays in the second-level cache while every row passes.
+   Threads get tiles of rows too, in case there are few columns. */
+static block_tiles place_box_tiles(plan_scope *scope, const row_list *band,
+                                   const block_form *form) {
+  const model_statement *statement = form->statement;
+  int bytes = statement_element_bytes(statement);
+  block_tiles tiles = {.rows = row_for(band, statement, form->rows), .has_panels = true};
+  int64_t rows = MANY_ROW_BYTES / bytes;
+  if (planner_has_threads(scope->planner) && !is_in_tile(scope, statement, form->rows, rows))
+    *scope = scope_enter_tile(scope, tiles.rows, fixed(rows));
+  *scope = scope_enter_tile(scope, row_for(band, statement, form->across),
+                            fixed(PACKED_ROW_BYTES / bytes));
+  tiles.across = scope->parent;
+  *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(LONG_FOLD));
+  tiles.along = scope->parent;
+  return tiles;
+}
+
 static block_tiles place_tiles(plan_scope *scope, const row_list *band, const block_form *form,
                                bool plain) {
   const planner *p = scope->planner;
@@ -197,10 +218,8 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
     *scope = scope_enter_tile(scope, across, fixed(LONE_WIDTH));
     tiles.across = scope->parent;
   } else {
-    int64_t rows = plain ? MANY_ROW_BYTES / bytes : FEW_ROWS;
     tiles.rows = row_for(band, statement, form->rows);
-    if (!plain || !is_in_tile(scope, statement, form->rows, rows))
-      *scope = scope_enter_tile(scope, tiles.rows, fixed(rows));
+    *scope = scope_enter_tile(scope, tiles.rows, fixed(plain ? MANY_ROW_BYTES / bytes : FEW_ROWS));
     tiles.of_rows = scope->parent;
   }
   *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(fold));
@@ -223,18 +242,31 @@ static const plan_node *place_piece(plan_scope *scope, const plan_node *whole, i
   return scope->parent;
 }
 
+/* Returns the node that the loop over the block's rows goes in. */
+static plan_node *plan_packing(const loop_model *model, plan_node *parent, const block_form *form,
+                               const block_tiles *tiles) {
+  statement_set alone = statement_bit(form->statement);
+  plan_node *pack = plan_add(model, parent, PLAN_PACK, alone);
+  pack->panel = pack->across = tiles->across;
+  pack->along = tiles->along;
+  int most = model->job->input->clauses.no_heap ? 1 : MAX_PACKED;
+  list_each (load, form->statement->accesses)
+    if (pack->packed.count < most && can_pack(form, *load))
+      list_push(model->memory, pack->packed, *load);
+  if (!tiles->has_panels)
+    return pack;
+  plan_amount width = {AMOUNT_BLOCK_WIDTH, statement_element_bytes(form->statement)};
+  parent = plan_add_tile(model, pack, alone, tiles->rows, (plan_amount){.kind = AMOUNT_BLOCK_ROWS});
+  parent = plan_add_tile(model, parent, alone, tiles->across->row, width);
+  pack->panel = parent;
+  return parent;
+}
+
 static void plan_full_tile(const loop_model *model, plan_node *parent, const block_form *form,
                            const block_tiles *tiles) {
   statement_set alone = statement_bit(form->statement);
   if (tiles->rows) {
-    parent = plan_add(model, parent, PLAN_PACK, alone);
-    parent->across = tiles->across;
-    parent->along = tiles->along;
-    int most = model->job->input->clauses.no_heap ? 1 : MAX_PACKED;
-    list_each (load, form->statement->accesses)
-      if (parent->packed.count < most && can_pack(form, *load))
-        list_push(model->memory, parent->packed, *load);
-    parent = plan_add_loop(model, parent, alone, tiles->rows);
+    parent = plan_add_loop(model, plan_packing(model, parent, form, tiles), alone, tiles->rows);
     parent->amount.kind = AMOUNT_BLOCK_ROWS;
   }
   parent = plan_add_loop(model, parent, alone, tiles->across->row);
@@ -274,7 +306,9 @@ bool plan_as_blocks(const plan_scope *scope, const row_list *band) {
     return false;
   bool plain = is_plain_box(scope, &form);
   plan_scope inner = *scope;
-  block_tiles tiles = place_tiles(&inner, band, &form, plain);
+  bool packs_wide = plain && form.rows != NO_COUNTER && !p->clauses->no_heap;
+  block_tiles tiles =
+      packs_wide ? place_box_tiles(&inner, band, &form) : place_tiles(&inner, band, &form, plain);
   if (plain) {
     plan_full_tile(p->model, inner.parent, &form, &tiles);
     return true;

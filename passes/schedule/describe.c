@@ -85,6 +85,13 @@ typedef struct {
   text packed;
 } summary_parts;
 
+/* Such tiles only repeat the register block's sizes. */
+static bool is_under_pack(const plan_node *node) {
+  while (node->kind == PLAN_TILE && node->parent)
+    node = node->parent;
+  return node->kind == PLAN_PACK;
+}
+
 static void note_path(summary_parts *parts, const loop_model *model, const plan_node *node,
                       statement_set statement, const ir_isa *isa) {
   if (!node)
@@ -93,7 +100,7 @@ static void note_path(summary_parts *parts, const loop_model *model, const plan_
   int64_t amount = plan_amount_on(node->amount, isa);
   if (node->kind == PLAN_PACK)
     print_packed(&parts->packed, node);
-  if (!node->row || node->whole)
+  if (!node->row || node->whole || is_under_pack(node))
     return;
   const char *row = plan_row_name(model, node->row, statement);
   if (node->kind == PLAN_TILE) {

@@ -84,6 +84,7 @@ struct plan_node {
   access_list packed;
   const plan_node *across;
   const plan_node *along;
+  const plan_node *panel; /* `across`, or a tile inside it, each of which is packed by itself */
   const model_statement *statement;
 };
 
