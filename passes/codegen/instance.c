@@ -228,6 +228,21 @@ static ir_stmt *put_panel_loop(const code_writer *w, ir_builder at, const plan_n
   return ir_put_for(&at, "across", first, end);
 }
 
+/* A narrow panel takes a line from each of many rows, which no CPU foresees. */
+static void prefetch_next_panel(const instance *self, const ir_builder *row,
+                                const model_access *access, const ir_stmt *across, ir_expr *load) {
+  ir_context *ir = self->ir;
+  const plan_node *pack = self->node;
+  int bytes = ir_type_bytes(access->type);
+  int d = row_entry_of(pack->across->row, access->statement)->counter;
+  if (pack->panel != pack->across || access->steps[d] != bytes || load->op != IR_LOAD)
+    return;
+  ir_expr *start = ir_substitute(ir, load->operands[0], across->var, across->lower);
+  ir_expr *ahead = ir_scale(ir, writer_tile_size(self->w, pack->panel), (int64_t)2 * bytes);
+  ir_expr *line = ir_add(ir, start, ir_offset(ir, ahead, -1));
+  ir_put_eval(row, ir_call(ir, ir_void(), ir_callee_of_builtin(ir, IR_BUILTIN_PREFETCH), 1, &line));
+}
+
 void write_packing(const code_writer *w, const plan_node *pack) {
   ir_context *ir = w->model->ir;
   list_each (each, pack->packed) {
@@ -247,9 +262,9 @@ void write_packing(const code_writer *w, const plan_node *pack) {
     ir_builder item = ir_build_body(&row, across);
     ir_expr *address = address_in_pack(&self, pack, access, across->lower, ir_use(ir, along->var),
                                        ir_use(ir, across->var));
-    ir_stmt *store =
-        ir_put_store(&item, address, translate(&self, ir_load(ir, access->type, access->address)));
-    store->access.alias_class = packed_class(&self);
+    ir_expr *load = translate(&self, ir_load(ir, access->type, access->address));
+    ir_put_store(&item, address, load)->access.alias_class = packed_class(&self);
+    prefetch_next_panel(&self, &row, access, across, load);
   }
 }
 
