@@ -100,6 +100,34 @@ AC_SUBST([FFI_LIBS])
 
 SCLK_STOP_IF_MISSING
 
+dnl ---- MPI, which only the library for shared streams needs.
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi=PACKAGE],
+  [the pkg-config package of the MPI for shared streams, or no (default: any that is found)])])
+AC_ARG_VAR([MPI_CFLAGS], [compiler options for MPI, in place of pkg-config's])
+AC_ARG_VAR([MPI_LIBS], [linker options for MPI, in place of pkg-config's])
+AC_ARG_VAR([MPIEXEC], [the launcher of that MPI, for the tests])
+AS_CASE([$with_mpi], [no], [mpi_packages=], [yes | ''], [mpi_packages='mpi-c mpi ompi-c mpich'],
+  [mpi_packages=$with_mpi])
+for package in $mpi_packages; do
+  AS_IF([test -z "$MPI_LIBS" && pkg-config --exists "$package" 2>/dev/null],
+    [MPI_CFLAGS=`pkg-config --cflags "$package"` MPI_LIBS=`pkg-config --libs "$package"`])
+done
+AC_MSG_CHECKING([for MPI-3])
+saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+CPPFLAGS="$CPPFLAGS $MPI_CFLAGS" LIBS="$MPI_LIBS $LIBS"
+HAVE_MPI=no
+AS_IF([test "$with_mpi" != no],
+  [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[MPI_Win_sync(MPI_WIN_NULL);]])],
+     [HAVE_MPI=yes])])
+CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+AC_MSG_RESULT([$HAVE_MPI])
+AS_CASE([$HAVE_MPI,$with_mpi], [yes,* | no,no], [],
+  [no,], [AC_MSG_NOTICE([shared streams are left out; for them, install libopenmpi-dev and openmpi-bin])],
+  [AC_MSG_ERROR([MPI is missing: install libopenmpi-dev and openmpi-bin (Debian, Ubuntu) or openmpi-devel (Fedora)])])
+AC_SUBST([HAVE_MPI])
+AC_CHECK_PROGS([MPIEXEC], [mpirun mpiexec])
+
 dnl ---- Options.
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

@@ -11,6 +11,7 @@ TEST_ENVIRONMENT = LC_ALL=C.UTF-8 GCC='$(CC)' PLUGIN='$(abs_builddir)/streamclk.
   RUNTIME='$(abs_builddir)/libstreamclk.a' RUNTIME_LIBS='$(RUNTIME_LIBS)' EMULATOR='$(EMULATOR)' \
   SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' TESTLIB='$(abs_srcdir)/testsuite/lib' \
   UNIT_CC='$(PLUGIN_CC) $(PASSES_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' \
+  HAVE_MPI='$(HAVE_MPI)' MPI_CFLAGS='$(MPI_CFLAGS)' MPI_LIBS='$(MPI_LIBS)' MPIEXEC='$(MPIEXEC)' \
   UNIT_LIBS='$(ISL_LIBS) -lm'
 
 # Each .exp file is a run of its own, so that `make -j check` uses several cores. When RUNTESTFLAGS

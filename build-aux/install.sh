@@ -52,7 +52,8 @@ template() {
   filled=$(mktemp)
   sed -e "s|@prefix@|$(escaped "$prefix")|; s|@libdir@|$(escaped "$libdir")|" \
     -e "s|@includedir@|$(escaped "$includedir")|; s|@version@|$VERSION|" \
-    -e "s|@rpath@ |$rpath|; s|@private_libs@|$RUNTIME_LIBS|" "$srcdir/build-aux/$1.in" >"$filled"
+    -e "s|@rpath@ |$rpath|; s|@private_libs@|$RUNTIME_LIBS|" \
+    -e "s|@mpi_cflags@|$MPI_CFLAGS|; s|@mpi_libs@|$MPI_LIBS|" "$srcdir/build-aux/$1.in" >"$filled"
   file 644 "$filled" "$2/$1"
   rm -f "$filled"
 }
@@ -105,6 +106,16 @@ files_for_every_gcc() {
   done
 }
 
+files_for_mpi() {
+  file 644 libstreamclk-mpi.a "$libdir/libstreamclk-mpi.a"
+  file 755 libstreamclk-mpi.so.0 "$libdir/libstreamclk-mpi.so.0"
+  link libstreamclk-mpi.so.0 "$libdir/libstreamclk-mpi.so"
+  if [ "$CROSS_COMPILING" = no ]; then
+    system_link libstreamclk-mpi.so.0 "$SYSTEM_LIBDIR"
+  fi
+  template streamclk-mpi.pc "$libdir/pkgconfig"
+}
+
 another_gcc_remains() {
   set -- "$DESTDIR$libdir"/streamclk/gcc-*/core.so
   [ -e "$1" ]
@@ -114,6 +125,9 @@ files_for_this_gcc
 if [ "$action" = uninstall ] && another_gcc_remains; then
   echo "Removed the build for $GCC_ID. The rest stays, as another GCC uses it."
   exit
+fi
+if [ "$HAVE_MPI" = yes ] || [ "$action" = uninstall ]; then
+  files_for_mpi
 fi
 files_for_every_gcc
 

@@ -16,7 +16,7 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 UNPARSABLE = $(shell cd '$(srcdir)' && \
   grep -lE 'include <streamclk[./]|sclk_(kernel|node|stream)\>|dg-error|not for clang' /dev/null \
   $(filter testsuite/% doc/%,$(filter-out testsuite/unit/%,$(C_FILES))))
-TIDY_FILES = $(filter-out %.h $(UNPARSABLE),$(C_FILES))
+TIDY_FILES = $(filter-out %.h $(UNPARSABLE) $(if $(filter no,$(HAVE_MPI)),runtime/shared/%),$(C_FILES))
 
 # The analyser's default budget of paths would triple the time for little gain.
 TIDY_FLAGS = -I. -Wno-unknown-warning-option \
@@ -25,6 +25,7 @@ tidy/plugin/% tidy/passes/%: LANGUAGE_FLAGS = $(PASSES_FLAGS)
 tidy/plugin/%.cc: LANGUAGE_FLAGS = $(PLUGIN_FLAGS)
 tidy/runtime/%: LANGUAGE_FLAGS = $(RUNTIME_FLAGS) -Iruntime/include
 tidy/tools/%: LANGUAGE_FLAGS = $(TOOL_FLAGS) -Iruntime/include
+tidy/runtime/shared/%: LANGUAGE_FLAGS = $(RUNTIME_FLAGS) -Iruntime/include $(MPI_SYSTEM_FLAGS)
 tidy/testsuite/% tidy/doc/%: LANGUAGE_FLAGS = -w -Iruntime/include $(ISL_CPPFLAGS)
 
 .PHONY: lint lint-format lint-types lint-tidy lint-shell lint-python format FORCE

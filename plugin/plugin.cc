@@ -12,6 +12,7 @@
 #include "plugin/nodes/nodes.h"
 #include "plugin/pass.h"
 #include "plugin/preprocessor.h"
+#include "plugin/shared/shared.h"
 #include "plugin/streams/streams.h"
 
 /* The loader chose this build by version and target, which leaves snapshots to tell apart. GCC's
@@ -48,6 +49,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
   nodes_register(plugin);
   byname_register();
   graphs_register(plugin);
+  shared_register(plugin);
   marks_register(plugin);
   pass_register(plugin);
   return 0;

@@ -171,6 +171,14 @@ void sclk_write_elements(const sclk_array *a, char *first, ptrdiff_t step, size_
   sclk_copy_block(row.rank, row.shape, a->item_size, first, row.stride, dense, row.dense_stride);
 }
 
+void sclk_fill_elements(char *elements, size_t count, size_t size, const void *value) {
+  size_t bytes = count * size;
+  if (bytes > 0)
+    memcpy(elements, value, size);
+  for (size_t done = size; done < bytes; done *= 2)
+    memcpy(elements + done, elements, least(done, bytes - done));
+}
+
 void sclk_edge_value(const sclk_array *a, const sclk_edge *edge, char *element) {
   size_t size = sclk_element_size(a);
   size_t piece = edge->one_item ? a->item_size : size;

@@ -67,19 +67,9 @@ void sclk_global_free(void *memory) {
 static bool multiply_extents(const sclk_site *site, size_t size, int rank, va_list extents,
                              size_t *product) {
   size_t shape[SCLK_MAX_RANK];
-  for (int d = 0; d < rank; d++) {
-    ptrdiff_t extent = va_arg(extents, ptrdiff_t);
-    if (extent < 0) {
-      sclk_fault_(site, SCLK_ERROR_RANGE, "the extent %td is negative or too large", extent);
-      return false;
-    }
-    shape[d] = (size_t)extent;
-  }
-  if (sclk_shape_bytes(size, rank, shape, product))
-    return true;
-  sclk_fault_(site, SCLK_ERROR_OVERFLOW, "the size of a memstream of shape %s overflows",
-              sclk_shape_text(rank, shape).text);
-  return false;
+  for (int d = 0; d < rank; d++)
+    shape[d] = (size_t)va_arg(extents, ptrdiff_t);
+  return sclk_check_extents(site, size, rank, shape, product);
 }
 
 void *sclk_memstream_alloc_(const sclk_site *site, size_t element_size, int rank, ...) {

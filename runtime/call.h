@@ -90,9 +90,25 @@ void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
                       const unsigned char *flags);
 
+/* Folds the VALUE of a run that was logged into the total of its BLOCK. */
+void sclk_reducer_add_run(const reducer *r, size_t block, const char *value);
+
 /* Whether every block has a result; if not, that is a fault. */
 bool sclk_reducer_check(const sclk_site *site, const sclk_kernel_info *kernel, const reducer *r);
 void sclk_reducer_finish(const reducer *r);
+
+/* ---- Collectors: collect.c */
+
+struct sclk_collector {
+  const sclk_kernel_info *kernel;
+  const sclk_parameter *parameter;
+  call_domain domain;
+  size_t index[SCLK_MAX_RANK]; /* of the next element */
+  sclk_array result;
+  sclk_sink sink;
+  reducer reduction;
+  void *heap;
+};
 
 /* ---- Part of a call: call.c */
 

@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-struct sclk_collector {
-  const sclk_kernel_info *kernel;
-  const sclk_parameter *parameter;
-  call_domain domain;
-  size_t index[SCLK_MAX_RANK]; /* of the next element */
-  sclk_array result;
-  sclk_sink sink;
-  reducer reduction;
-  void *heap;
-};
-
 static bool pushes(const sclk_collector *c) {
   return c->parameter->role == SCLK_ROLE_MOUT_;
 }

@@ -9,8 +9,7 @@ static size_t geometry_bytes(int rank) {
   return 3 * (size_t)rank * sizeof(ptrdiff_t);
 }
 
-/* Returns a store that owns DATA; or, having freed that, null. */
-static sclk_store *store_holding(void *data, int rank, const ptrdiff_t *geometry) {
+sclk_store *sclk_store_holding(void *data, int rank, const ptrdiff_t *geometry) {
   sclk_store *store = data ? malloc(sizeof *store + geometry_bytes(rank)) : NULL;
   if (!store) {
     sclk_buffer_free_(data);
@@ -28,7 +27,7 @@ sclk_store *sclk_store_create_(size_t element_size, int rank, const ptrdiff_t *g
   if (!sclk_shape_bytes(element_size, rank, (const size_t *)geometry, &bytes))
     return NULL;
   void *data = zeroed ? sclk_buffer_zeroed_(bytes) : sclk_buffer_alloc_(bytes);
-  return store_holding(data, rank, geometry);
+  return sclk_store_holding(data, rank, geometry);
 }
 
 void *sclk_store_data_(const sclk_store *store) {
@@ -40,12 +39,16 @@ void sclk_store_free_(void *store) {
   free(store);
 }
 
-void *sclk_connector_open_(void *connector, int rank, ptrdiff_t *geometry) {
-  const sclk_store *store = *(void **)connector;
-  if (!store || store->rank != rank || distributed_owner(store))
+void *sclk_store_open(const sclk_store *store, int rank, ptrdiff_t *geometry) {
+  if (!store || store->rank != rank)
     return NULL;
   memcpy(geometry, store->geometry, geometry_bytes(rank));
   return store->data;
+}
+
+void *sclk_connector_open_(void *connector, int rank, ptrdiff_t *geometry) {
+  const sclk_store *store = *(void **)connector;
+  return distributed_owner(store) ? NULL : sclk_store_open(store, rank, geometry);
 }
 
 void sclk_connector_replace_(void *connector, sclk_store *store) {
@@ -55,7 +58,7 @@ void sclk_connector_replace_(void *connector, sclk_store *store) {
 
 void sclk_connector_adopt_(const sclk_site *site, sclk_array *output, void *data, size_t count) {
   const ptrdiff_t geometry[] = {(ptrdiff_t)count, 0, 0};
-  sclk_store *store = store_holding(data ? data : sclk_buffer_alloc_(0), 1, geometry);
+  sclk_store *store = sclk_store_holding(data ? data : sclk_buffer_alloc_(0), 1, geometry);
   if (store)
     sclk_connector_replace_(output->connector, store);
   else
@@ -64,6 +67,12 @@ void sclk_connector_adopt_(const sclk_site *site, sclk_array *output, void *data
 
 bool sclk_target_connector(const sclk_site *site, target *t, const sclk_array *connector, int rank,
                            const size_t *shape, const size_t *before, const size_t *after) {
+  return sclk_target_store(site, t, connector, rank, shape, before, after, (store_maker){0});
+}
+
+bool sclk_target_store(const sclk_site *site, target *t, const sclk_array *connector, int rank,
+                       const size_t *shape, const size_t *before, const size_t *after,
+                       store_maker maker) {
   if (rank + connector->item_rank > SCLK_MAX_RANK) {
     sclk_fault_(site, SCLK_ERROR_SHAPE, "a stream has more than %d dimensions", SCLK_MAX_RANK);
     return false;
@@ -80,7 +89,8 @@ bool sclk_target_connector(const sclk_site *site, target *t, const sclk_array *c
     geometry[rank + d] = before ? (ptrdiff_t)before[d] : 0;
     geometry[2 * rank + d] = after ? (ptrdiff_t)after[d] : 0;
   }
-  sclk_store *store = sclk_store_create_(element_size, rank, geometry, true);
+  sclk_store *store = maker.make ? maker.make(maker.context, element_size, rank, geometry)
+                                 : sclk_store_create_(element_size, rank, geometry, true);
   if (!store) {
     sclk_fault_(site, SCLK_ERROR_MEMORY, "out of memory for a connector of %zu bytes", bytes);
     return false;

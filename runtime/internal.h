@@ -51,6 +51,11 @@ bool sclk_tell_handler(const sclk_error *error);
    zeros, is more than an object can have. */
 bool sclk_shape_bytes(size_t size, int rank, const size_t *shape, size_t *bytes);
 
+/* The same for a memstream's extents, which were given as ptrdiff_t. Returns false after a fault.
+ */
+bool sclk_check_extents(const sclk_site *site, size_t size, int rank, const size_t *shape,
+                        size_t *bytes);
+
 bool sclk_same_shape(int rank, const size_t *shape, int other_rank, const size_t *other);
 
 /* Steps INDEX to the next position in [LO, HI) in row-major order; false after the last. A null LO
@@ -93,6 +98,8 @@ void sclk_write_elements(const sclk_array *a, char *first, ptrdiff_t step, size_
 void sclk_copy_block(int rank, const size_t *shape, size_t item_size, char *to,
                      const ptrdiff_t *to_stride, const char *from, const ptrdiff_t *from_stride);
 
+void sclk_fill_elements(char *elements, size_t count, size_t size, const void *value);
+
 /* Fills the dense ELEMENT, of an array like A, with the constant of EDGE. */
 void sclk_edge_value(const sclk_array *a, const sclk_edge *edge, char *element);
 
@@ -101,6 +108,12 @@ struct sclk_store {
   int rank;
   ptrdiff_t geometry[];
 };
+
+/* Returns a store that owns the buffer DATA; or, having freed that, null. */
+sclk_store *sclk_store_holding(void *data, int rank, const ptrdiff_t *geometry);
+
+/* As sclk_connector_open_, whoever holds the elements. */
+void *sclk_store_open(const sclk_store *store, int rank, ptrdiff_t *geometry);
 
 /* The owner of a store of which other processes hold parts; or null. */
 static inline foreign_buffer *distributed_owner(const sclk_store *store) {
@@ -123,6 +136,16 @@ typedef struct {
 bool sclk_target_connector(const sclk_site *site, target *t, const sclk_array *connector, int rank,
                            const size_t *shape, const size_t *before, const size_t *after);
 bool sclk_target_array(const sclk_site *site, target *t, const sclk_array *array, bool shadowed);
+
+/* As sclk_target_connector, with another way to make a zeroed store unless `make` is null. */
+typedef struct {
+  sclk_store *(*make)(void *context, size_t element_size, int rank, const ptrdiff_t *geometry);
+  void *context;
+} store_maker;
+
+bool sclk_target_store(const sclk_site *site, target *t, const sclk_array *connector, int rank,
+                       const size_t *shape, const size_t *before, const size_t *after,
+                       store_maker maker);
 
 void sclk_target_commit(target *t);
 void sclk_target_release(target *t);

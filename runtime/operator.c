@@ -194,9 +194,7 @@ void sclk_copy_mapped(const operation *o, const sclk_array *to, size_t lo, size_
   } while (sclk_next_index(outer, index, NULL, o->shape) && index[0] < hi);
 }
 
-/* Copies all of FROM to the rows FIRST, FIRST + STEP, ... of TO. */
-static void copy_rows(const sclk_array *to, ptrdiff_t first, ptrdiff_t step,
-                      const sclk_array *from) {
+void sclk_copy_rows(const sclk_array *to, ptrdiff_t first, ptrdiff_t step, const sclk_array *from) {
   ptrdiff_t stride[SCLK_MAX_RANK];
   memcpy(stride, to->stride, sizeof stride);
   stride[0] *= step;
@@ -219,18 +217,18 @@ static void copy_flattened(const sclk_array *to, const sclk_array *from) {
 static void copy_all(const operation *o, const sclk_array *to) {
   switch (o->op) {
   case SCLK_OP_COPY_:
-    copy_rows(to, 0, 1, o->source);
+    sclk_copy_rows(to, 0, 1, o->source);
     break;
   case SCLK_OP_FLATTEN_:
     copy_flattened(to, o->source);
     break;
   case SCLK_OP_CAT_:
-    copy_rows(to, 0, 1, o->source);
-    copy_rows(to, (ptrdiff_t)o->source->shape[0], 1, o->other);
+    sclk_copy_rows(to, 0, 1, o->source);
+    sclk_copy_rows(to, (ptrdiff_t)o->source->shape[0], 1, o->other);
     break;
   case SCLK_OP_INTERLEAVE_:
-    copy_rows(to, 0, 2, o->source);
-    copy_rows(to, 1, 2, o->other);
+    sclk_copy_rows(to, 0, 2, o->source);
+    sclk_copy_rows(to, 1, 2, o->other);
     break;
   default:
     sclk_copy_mapped(o, to, 0, o->shape[0]);

@@ -36,6 +36,9 @@ bool sclk_reads_destination(const operation *o, const sclk_array *destination);
 /* Makes the rows from LO up to HI, which are not empty, of an operator that has axes. */
 void sclk_copy_mapped(const operation *o, const sclk_array *to, size_t lo, size_t hi);
 
+/* Copies all of FROM to the rows FIRST, FIRST + STEP, ... of TO. */
+void sclk_copy_rows(const sclk_array *to, ptrdiff_t first, ptrdiff_t step, const sclk_array *from);
+
 #pragma GCC visibility pop
 
 #endif

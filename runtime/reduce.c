@@ -24,11 +24,7 @@ size_t sclk_reducer_bytes(const sclk_array *result) {
 }
 
 static void fill(const reducer *r, char *elements, size_t count, const void *value) {
-  size_t bytes = count * r->element_size;
-  if (bytes > 0)
-    memcpy(elements, value, r->element_size);
-  for (size_t done = r->element_size; done < bytes; done *= 2)
-    memcpy(elements + done, elements, least(done, bytes - done));
+  sclk_fill_elements(elements, count, r->element_size, value);
 }
 
 void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
@@ -80,6 +76,10 @@ static size_t block_at(const reducer *r, const size_t *index, size_t column) {
   return block;
 }
 
+void sclk_reducer_add_run(const reducer *r, size_t block, const char *value) {
+  fold_one(r, r->totals + block * r->element_size, &r->has_total[block], value);
+}
+
 static void finish_run(reducer *r, const size_t *index, size_t column) {
   size_t block = block_at(r, index, column);
   if (r->has_run_value && r->log) {
@@ -87,7 +87,7 @@ static void finish_run(reducer *r, const size_t *index, size_t column) {
     if (r->block_count > 1)
       sclk_append_(&r->log[1], &block);
   } else if (r->has_run_value) {
-    fold_one(r, r->totals + block * r->element_size, &r->has_total[block], r->lanes);
+    sclk_reducer_add_run(r, block, r->lanes);
   }
 }
 

@@ -17,6 +17,22 @@ bool sclk_shape_bytes(size_t size, int rank, const size_t *shape, size_t *bytes)
   return size <= PTRDIFF_MAX;
 }
 
+bool sclk_check_extents(const sclk_site *site, size_t size, int rank, const size_t *shape,
+                        size_t *bytes) {
+  for (int d = 0; d < rank; d++) {
+    if ((ptrdiff_t)shape[d] < 0) {
+      sclk_fault_(site, SCLK_ERROR_RANGE, "the extent %td is negative or too large",
+                  (ptrdiff_t)shape[d]);
+      return false;
+    }
+  }
+  if (sclk_shape_bytes(size, rank, shape, bytes))
+    return true;
+  sclk_fault_(site, SCLK_ERROR_OVERFLOW, "the size of a memstream of shape %s overflows",
+              sclk_shape_text(rank, shape).text);
+  return false;
+}
+
 bool sclk_same_shape(int rank, const size_t *shape, int other_rank, const size_t *other) {
   return rank == other_rank && memcmp(shape, other, (size_t)rank * sizeof *shape) == 0;
 }

@@ -128,6 +128,13 @@ typedef enum {
   STREAM_KERNEL,
 } stream_call_kind;
 
+/* How a call stands to the other processes. */
+typedef enum {
+  STREAM_PRIVATE,
+  STREAM_REPLICATED,  /* collective, but only a result or what a pointer reaches is shared */
+  STREAM_DISTRIBUTED, /* a stream is shared, or is a connector that may be distributed */
+} stream_sharing;
+
 /* An operator's arguments for one dimension. */
 typedef struct {
   int number_count;
@@ -145,6 +152,7 @@ typedef struct {
   LIST(stream_operand) operands;
   LIST(stream_axis) axes;
   int value_count;
+  stream_sharing sharing;
   stream_fold fold; /* what a scatter or gather does to its base; none assigns or fetches */
   stream_value single_value; /* of a scatter that has two operands */
   void *host_site;           /* the address of its `sclk_site`, */

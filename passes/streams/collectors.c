@@ -6,15 +6,14 @@ enum {
   ROOM_BYTES = 4096 /* for a collector and a few results; it puts more on the heap */
 };
 
-/* The address that the plugin knows as `host`, or a null pointer. */
-static ir_expr *host_address(ir_context *ir, void *host) {
+ir_expr *host_address(ir_context *ir, void *host) {
   if (!host)
     return ir_integer(ir, ir_pointer(ir), 0);
   ir_callee constant = {.name = "address", .host = host};
   return ir_call(ir, ir_pointer(ir), ir_intern_callee(ir, &constant), 0, NULL);
 }
 
-static ir_expr *small_number(ir_context *ir, int value) {
+ir_expr *small_number(ir_context *ir, int value) {
   return ir_integer(ir, ir_signed(32), value);
 }
 

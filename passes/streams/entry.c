@@ -2,6 +2,8 @@
    finds memory, and afterwards hands the new contents to the connectors that outlive it. */
 #include "passes/streams/entry.h"
 
+#include "passes/streams/shares.h"
+
 #include <string.h>
 
 enum {
@@ -79,9 +81,9 @@ bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine 
     w->obstacle = w->obstacle ? w->obstacle : written->obstacle;
   }
   if (!w->main)
-    return !w->obstacle;
+    return plan_shares(w) && !w->obstacle;
   plan_stores(w);
-  if (!plan_totals(w) || !plan_spools(w) || !plan_rings(w))
+  if (!plan_totals(w) || !plan_spools(w) || !plan_rings(w) || !plan_shares(w))
     return false;
   plan_bands(w);
   start_nest(w, first_call(w));
@@ -165,9 +167,9 @@ static void open_connector(chain_writer *w, const connector *c, region_outcome *
   const flow *f = c->stored;
   ir_expr *geometry = new_numbers(ir, 3 * f->rank);
   ir_expr *arguments[] = {c->address, ir_integer(ir, ir_signed(32), f->rank), geometry};
-  ir_put_assign(
-      &w->at, f->address->var,
-      runtime_call(ir, ir_pointer(ir), "sclk_connector_open_", COUNT_OF(arguments), arguments));
+  const char *opener = w->rows[0] ? "sclk_shared_connector_open_" : "sclk_connector_open_";
+  ir_put_assign(&w->at, f->address->var,
+                runtime_call(ir, ir_pointer(ir), opener, COUNT_OF(arguments), arguments));
   ir_builder failed = put_guard(w, is_null(ir, f->address));
   put_return(&failed, outcome,
              arena_format(ir_arena(ir), "'%s' is not of rank %d", c->name, f->rank));
@@ -185,9 +187,9 @@ static void create_store(chain_writer *w, const new_store *store) {
   ir_expr *arguments[] = {ir_integer(ir, size_type(ir), flow_element_bytes(f)),
                           ir_integer(ir, ir_signed(32), f->rank), geometry,
                           ir_truth(ir, !stage_fills_element(c->writer, c->port))};
-  ir_put_assign(
-      &w->at, store->store->var,
-      runtime_call(ir, ir_pointer(ir), "sclk_store_create_", COUNT_OF(arguments), arguments));
+  const char *maker = w->rows[0] ? "sclk_job_store_" : "sclk_store_create_";
+  ir_put_assign(&w->at, store->store->var,
+                runtime_call(ir, ir_pointer(ir), maker, COUNT_OF(arguments), arguments));
   ir_put_assign(&w->at, store->memory->address->var,
                 runtime_call(ir, ir_pointer(ir), "sclk_store_data_", 1, &store->store));
 }
@@ -204,7 +206,8 @@ static void find_memory(chain_writer *w, region_outcome *outcome) {
     lacks = ir_or(ir, lacks, is_null(ir, store->store));
   }
   list_each (c, w->collectors)
-    lacks = ir_or(ir, lacks, is_null(ir, open_collector(&w->at, c)));
+    lacks = ir_or(ir, lacks,
+                  is_null(ir, w->rows[0] ? ir_use(ir, c->state) : open_collector(&w->at, c)));
   if (rings_are_on_heap(w)) {
     ir_expr *bytes = ir_convert(ir, size_type(ir), w->ring_bytes);
     ir_put_assign(&w->at, w->ring_memory,
@@ -214,6 +217,8 @@ static void find_memory(chain_writer *w, region_outcome *outcome) {
     ir_put_assign(&w->at, w->ring_memory,
                   ir_use(ir, ir_new_storage(ir, "rings", w->ring_bytes->integer)));
   }
+  if (w->rows[0])
+    lacks = start_job(w, lacks);
   if (ir_is_constant(lacks, 0))
     return;
   ir_builder failed = put_guard(w, lacks);
@@ -222,7 +227,9 @@ static void find_memory(chain_writer *w, region_outcome *outcome) {
   if (rings_are_on_heap(w))
     put_release(&failed, "sclk_buffer_free_", ir_use(ir, w->ring_memory));
   drop_collectors(&failed, w);
-  put_return(&failed, outcome, "there is not enough memory");
+  put_return(&failed, outcome,
+             w->rows[0] ? "memory is short, or the processes do not all run it fused"
+                        : "there is not enough memory");
 }
 
 /* `finished` is the pipeline's form of `nest`. */
@@ -261,7 +268,8 @@ static void run_check(chain_writer *w, const chain_writer *check, region_outcome
 
 static void run_nest(chain_writer *w, ir_function *finished) {
   ir_context *ir = w->ir;
-  call_nest(&w->at, w->nest, finished);
+  ir_builder at = w->rows[0] ? loop_over_rows(w) : w->at;
+  call_nest(&at, w->nest, finished);
   if (rings_are_on_heap(w))
     put_release(&w->at, "sclk_buffer_free_", ir_use(ir, w->ring_memory));
   list_each (store, w->stores) {
@@ -269,7 +277,10 @@ static void run_nest(chain_writer *w, ir_function *finished) {
     ir_put_eval(&w->at, runtime_call(ir, ir_void(), "sclk_connector_replace_",
                                      COUNT_OF(replacement), replacement));
   }
-  close_collectors(w);
+  if (w->rows[0])
+    drop_collectors(&w->at, w); /* The job has delivered them. */
+  else
+    close_collectors(w);
 }
 
 void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome) {
@@ -286,6 +297,8 @@ void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome
   }
   list_each (check, w->checks)
     run_check(w, *check, outcome);
+  if (w->rows[0])
+    describe_job(w);
   find_memory(w, outcome);
   if (finished)
     run_nest(w, finished);

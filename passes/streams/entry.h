@@ -27,6 +27,10 @@ void drop_collectors(const ir_builder *at, const chain_writer *w);
 /* Reports their faults, or delivers their results. */
 void close_collectors(const chain_writer *w);
 
+/* collectors.c: the address that the plugin knows as `host`, or a null pointer; and an int. */
+ir_expr *host_address(ir_context *ir, void *host);
+ir_expr *small_number(ir_context *ir, int value);
+
 /* schedule.c: the nest as vector code, for each vector unit. `loops` gets what the pipeline says.
  */
 ir_function *schedule_chain(const chain_writer *w, const chain_settings *settings,

@@ -178,6 +178,8 @@ static bool refuse_call(expansion *x, const stream_call *call, const char *obsta
 }
 
 static bool add_step(expansion *x, stream_graph *g, const stream_step *step) {
+  if (step->call->sharing != STREAM_PRIVATE)
+    return refuse_call(x, step->call, "all processes make it together");
   add_known_connectors(x, g, step);
   bool added = graph_add(g, step);
   list_each (c, g->connectors)

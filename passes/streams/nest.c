@@ -1,6 +1,6 @@
 /* Writes the loops of a planned chain. Each innermost loop is planned as a vector loop: elements do
    not depend on each other, and the guard has ruled out overlap. */
-#include "passes/streams/writer.h"
+#include "passes/streams/shares.h"
 
 enum {
   /* The elements of a row that one phase does before the next takes its turn. */
@@ -20,6 +20,15 @@ static area domain_of(ir_context *ir, const stage *s) {
     domain.hi.at[d] = ir_sub(ir, s->shape[d], s->after[d]);
   }
   return domain;
+}
+
+static area area_to_run(const chain_writer *w) {
+  area a = domain_of(w->ir, w->main);
+  if (w->rows[0]) {
+    a.lo.at[0] = w->rows[0];
+    a.hi.at[0] = w->rows[1];
+  }
+  return a;
 }
 
 /* Opens a loop, and goes on writing inside it. Returns its counter. */
@@ -75,7 +84,8 @@ static void write_run(chain_writer *w, position where, ir_expr *lo, ir_expr *hi)
   *column = open_loop(w, "column", rest, hi, 1, false);
   write_phase(w, 0, &where, (contribution){.in_order = true});
   w->at = outer;
-  finish_run(w);
+  *column = lo;
+  finish_run(w, &where);
 }
 
 static void write_columns(chain_writer *w, int number, position where, ir_expr *lo, ir_expr *hi) {
@@ -131,15 +141,17 @@ static bool is_one_row(const chain_writer *w) {
 
 static void write_single_phase(chain_writer *w) {
   ir_context *ir = w->ir;
-  area domain = domain_of(ir, w->main);
+  area domain = area_to_run(w);
   if (!is_one_row(w)) {
     write_area(w, 0, domain.lo, &domain, 0);
     return;
   }
-  ir_expr *count = ir_number(ir, 1);
-  for (int d = 0; d < w->main->rank; d++)
-    count = ir_mul(ir, count, w->main->shape[d]);
-  write_row(w, 0, domain.lo, ir_number(ir, 0), count);
+  ir_expr *lo = domain.lo.at[0], *hi = domain.hi.at[0];
+  for (int d = 1; d < w->main->rank; d++) {
+    lo = ir_mul(ir, lo, w->main->shape[d]);
+    hi = ir_mul(ir, hi, w->main->shape[d]);
+  }
+  write_row(w, 0, domain_of(ir, w->main).lo, lo, hi);
 }
 
 /* ---- Several phases */
@@ -193,7 +205,7 @@ static void slide_down(chain_writer *w, const area *tile) {
 
 static void write_tiles(chain_writer *w) {
   ir_context *ir = w->ir;
-  area tile = domain_of(ir, w->main);
+  area tile = area_to_run(w);
   for (int d = 0; d < w->main->rank; d++) {
     if (!w->tile[d])
       continue;

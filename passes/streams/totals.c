@@ -2,7 +2,7 @@
    others give one result in any order: a floating-point minimum or maximum too, because it is
    taken of integers that are ordered as the numbers are, with -0 below +0 and NaNs left out. */
 #include "passes/model/reductions.h"
-#include "passes/streams/writer.h"
+#include "passes/streams/shares.h"
 
 enum {
   MOST_TOTALS = 64
@@ -12,7 +12,11 @@ static bool is_keyed(const total *t) {
   return t->item_type.kind == IR_FLOAT && t->type.kind != IR_FLOAT;
 }
 
-static const stage_port *port_of(const total *t) {
+static bool logs_runs(const total *t) {
+  return t->log && t->type.kind == IR_FLOAT;
+}
+
+const stage_port *port_of(const total *t) {
   return &t->stage->ports[t->cell->slot];
 }
 
@@ -106,11 +110,13 @@ void finish_totals(chain_writer *w, bool per_row, const position *row) {
   for (int d = 0; d < STREAM_MAX_RANK; d++)
     place.at[d] = per_row && d < w->main->rank - 1 ? row->at[d] : ir_number(ir, 0);
   list_each (t, w->totals) {
-    if (port_of(t)->per_row != per_row)
+    if (port_of(t)->per_row != per_row || logs_runs(t))
       continue;
-    ir_expr *address = piece_address(w, port_of(t)->memory, &place, t->cell->offset, t->item_type);
+    ir_expr *address =
+        t->log ? ir_offset(ir, t->log, t->cell->offset)
+               : piece_address(w, port_of(t)->memory, &place, t->cell->offset, t->item_type);
     ir_expr *value = ir_use(ir, t->total);
-    if (port_of(t)->role == STREAM_ACCUMULATE)
+    if (port_of(t)->role == STREAM_ACCUMULATE && !t->log)
       value = combined(ir, t, folded_form(ir, t, ir_load(ir, t->item_type, address)), value);
     ir_put_store(&w->at, address,
                  is_keyed(t) ? ir_bitcast(ir, t->item_type, flip_negative(ir, value)) : value);
@@ -179,8 +185,16 @@ void fold_lanes(chain_writer *w) {
     ir_put_assign(&w->at, t->run, lane_value(ir, t, ir_number(ir, 0)));
 }
 
-void finish_run(chain_writer *w) {
-  list_each (t, w->totals)
-    ir_put_assign(&w->at, t->total,
-                  combined(w->ir, t, ir_use(w->ir, t->total), ir_use(w->ir, t->run)));
+void finish_run(chain_writer *w, const position *start) {
+  ir_context *ir = w->ir;
+  list_each (t, w->totals) {
+    ir_expr *run = ir_use(ir, t->run);
+    if (!logs_runs(t)) {
+      ir_put_assign(&w->at, t->total, combined(ir, t, ir_use(ir, t->total), run));
+      continue;
+    }
+    ir_expr *place = ir_scale(ir, run_number(w, start), port_of(t)->element_bytes);
+    store_in_class(&w->at, ir_add(ir, ir_offset(ir, t->log, t->cell->offset), place), run,
+                   CLASS_NEW_STORE);
+  }
 }

@@ -50,6 +50,9 @@ typedef struct {
   ir_var *total;
   ir_var *run;   /* the value of the current run, */
   ir_var *lanes; /* and its partial results, if the grouping matters */
+  /* In a collective chain: the elements that get each run's value if the grouping matters, and
+     otherwise the total. */
+  ir_expr *log;
   int alias_class;
 } total;
 
@@ -89,6 +92,7 @@ typedef struct chain_writer {
   int64_t cache_bytes; /* that the rings should stay within */
   const stage *main;   /* gives the main phase its domain */
   ir_function *nest;   /* null if nothing outlives the calls */
+  ir_expr *rows[2];    /* in a collective chain, the start and end of its part of dimension 0 */
   LIST(new_store) stores;
   LIST(ring) rings;
   LIST(total) totals;
@@ -168,6 +172,7 @@ ir_expr *ring_address(const chain_writer *w, const ring *r, const position *wher
 /* ---- totals.c */
 
 bool plan_totals(chain_writer *w);
+const stage_port *port_of(const total *t);
 
 /* These two act on the reductions that have a result for each row, or on the others. */
 void start_totals(chain_writer *w, bool per_row);
@@ -177,7 +182,7 @@ void contribute(chain_writer *w, const total *t, ir_expr *value, contribution to
 void start_run(chain_writer *w);
 void start_lanes(chain_writer *w);
 void fold_lanes(chain_writer *w);
-void finish_run(chain_writer *w);
+void finish_run(chain_writer *w, const position *start);
 
 /* ---- spools.c */
 

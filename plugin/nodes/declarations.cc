@@ -28,12 +28,6 @@ void abandon_node_body() {
   errors_before_body = -1;
 }
 
-static bool refuse_declaration(tree decl, const char *cause, const char *remedy) {
-  diagnose_error(DECL_SOURCE_LOCATION(decl), diagnostic_text("'%s' %s", name_of(decl), cause),
-                 remedy);
-  return false;
-}
-
 static bool read_port(tree parameter, port_declaration *port) {
   if (error_operand_p(parameter) || is_hidden_parameter(parameter))
     return false;

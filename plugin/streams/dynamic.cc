@@ -6,6 +6,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/shared/shared.h"
 #include "plugin/streams/storage.h"
 #include "plugin/streams/streams.h"
 
@@ -90,11 +91,7 @@ static void make_dynamic(tree decl, int rank, tree element_type) {
   set_note(decl, "sclk dynamic", state);
 }
 
-bool declare_if_dynamic(tree decl) {
-  int rank = pending_anys;
-  pending_anys = 0;
-  if (rank == 0)
-    return false;
+void declare_dynamic(tree decl, int rank) {
   location_t where = DECL_SOURCE_LOCATION(decl);
   tree type = VAR_P(decl) ? TREE_TYPE(decl) : declared_type(decl);
   if (array_rank(type) - typedef_rank(type) != rank) {
@@ -113,7 +110,20 @@ bool declare_if_dynamic(tree decl) {
       forget_bounds(decl);
     make_dynamic(decl, rank, inner_type(type, rank));
   }
-  return true;
+}
+
+bool declare_if_dynamic(tree decl) {
+  int rank = pending_anys;
+  pending_anys = 0;
+  if (rank > 0)
+    declare_dynamic(decl, rank);
+  return rank > 0;
+}
+
+tree take_awaiting_alloc() {
+  tree decl = awaiting_alloc;
+  awaiting_alloc = NULL_TREE;
+  return decl;
 }
 
 static void finish_declaration(void *data, void *) {
@@ -158,7 +168,7 @@ static bool take_extents(location_t where, tree decl, vec<tree, va_gc> *argument
   return true;
 }
 
-static tree set_shape(tree decl, const vec<tree> &extents, tree capacity) {
+tree set_dynamic_shape(tree decl, const vec<tree> &extents, tree capacity) {
   auto_vec<tree> values;
   dynamic_state(extents, element_type_of(decl), capacity, &values);
   tree statements = NULL_TREE;
@@ -169,8 +179,7 @@ static tree set_shape(tree decl, const vec<tree> &extents, tree capacity) {
 }
 
 static tree call_alloc(location_t where, tree, vec<tree, va_gc> *arguments) {
-  tree decl = awaiting_alloc;
-  awaiting_alloc = NULL_TREE;
+  tree decl = take_awaiting_alloc();
   if (!decl)
     return refuse(where, "sclk_alloc only initialises a memstream of dynamic shape",
                   "write 'sclk_memstream T a[SCLK_ANY] = sclk_alloc(sizeof(T), n);'");
@@ -186,9 +195,11 @@ static tree call_alloc(location_t where, tree, vec<tree, va_gc> *arguments) {
                                   name_of(decl)),
                   diagnostic_text("write sizeof(%s)", type_text(element_type_of(decl))));
   tree memory =
-      runtime_call(where, "sclk_memstream_alloc_",
-                   {describe_site(where), size, index_constant(extents.length())}, extents);
-  return build2(COMPOUND_EXPR, ptr_type_node, set_shape(decl, extents, NULL_TREE), memory);
+      is_shared(decl)
+          ? shared_allocation(where, decl, size, extents)
+          : runtime_call(where, "sclk_memstream_alloc_",
+                         {describe_site(where), size, index_constant(extents.length())}, extents);
+  return build2(COMPOUND_EXPR, ptr_type_node, set_dynamic_shape(decl, extents, NULL_TREE), memory);
 }
 
 static tree call_reshape(location_t where, tree, vec<tree, va_gc> *arguments) {
@@ -203,8 +214,8 @@ static tree call_reshape(location_t where, tree, vec<tree, va_gc> *arguments) {
   tree fits =
       runtime_call(where, "sclk_memstream_fits_",
                    {describe_site(where), capacity, index_constant(extents.length())}, extents);
-  return build3_loc(where, COND_EXPR, void_type_node, fits, set_shape(decl, extents, capacity),
-                    build_empty_stmt(where));
+  return build3_loc(where, COND_EXPR, void_type_node, fits,
+                    set_dynamic_shape(decl, extents, capacity), build_empty_stmt(where));
 }
 
 void dynamic_register(const char *plugin) {

@@ -14,8 +14,7 @@ struct checker {
 
 static void check_value(checker *c, tree expression);
 
-/* Parameters and dynamic memstreams are pointers underneath. */
-static bool is_pointer_memstream(tree decl) {
+bool is_pointer_memstream(tree decl) {
   return is_memstream(decl) &&
          (dynamic_rank(decl) || (TREE_CODE(decl) == PARM_DECL && !referenced_by(decl)));
 }

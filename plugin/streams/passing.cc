@@ -3,6 +3,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/shared/shared.h"
 #include "plugin/streams/operand.h"
 #include "plugin/streams/storage.h"
 #include "plugin/streams/streams.h"
@@ -128,7 +129,8 @@ static bool pass_argument(const passing &p) {
   if (is_connector(p.parameter))
     return pass_connector(p);
   if (is_memstream(p.parameter))
-    return referenced_by(p.parameter) ? pass_one_element(p) : pass_array(p);
+    return check_sharing(p.where, p.parameter, p.argument) &&
+           (referenced_by(p.parameter) ? pass_one_element(p) : pass_array(p));
   vec_safe_push(*p.passed, p.argument);
   return true;
 }
@@ -161,8 +163,7 @@ static tree call_with_streams(location_t where, tree callee, vec<tree, va_gc> *a
 
 /* ---- Declarations */
 
-/* Kernels and their like give the words on their parameters a meaning of their own. */
-static bool has_roles(tree function) {
+bool has_roles(tree function) {
   return is_kernel(function) || is_block(function) || front_has_word(function, "node");
 }
 
@@ -208,6 +209,7 @@ static void finish_definition(void *data, void *) {
   refuse_roles(function);
   check_escapes(function);
   check_connector_shapes(function);
+  lower_shared_accesses(function);
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
     if (tree pointer = referenced_by(parameter))
       replace_uses(&DECL_SAVED_TREE(function), parameter,

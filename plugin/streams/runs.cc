@@ -149,6 +149,10 @@ static bool may_lie_between(run_finder *f, gimple *statement) {
 }
 
 static void add_call(run_finder *f, gcall *call) {
+  stream_sharing sharing = call_of_statement(call)->sharing;
+  if (f->run &&
+      (sharing == STREAM_REPLICATED || sharing != call_of_statement(f->run->calls[0])->sharing))
+    end_run(f, "only one of two calls is shared out among the processes");
   for (unsigned i = 0; f->run && i < gimple_call_num_args(call); i++) {
     tree value = gimple_call_arg(call, i);
     if (is_gimple_reg_type(TREE_TYPE(value)))

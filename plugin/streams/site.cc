@@ -3,6 +3,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/shared/shared.h"
 #include "plugin/streams/operand.h"
 #include "plugin/streams/streams.h"
 
@@ -113,7 +114,8 @@ tree local_array(site_frame *frame, tree type, const vec<tree> &values) {
 tree close_site(call_draft *draft, site_frame *frame, tree last) {
   tree function = frame->function;
   bool is_query = !VOID_TYPE_P(TREE_TYPE(TREE_TYPE(function)));
-  append_to_statement_list(is_query ? front_return(function, last) : last, &frame->body);
+  append_to_statement_list(is_query ? front_return(function, last) : shared_form_of(draft, last),
+                           &frame->body);
   DECL_UNINLINABLE(function) = 1;
   for (const char *attribute : {"noinline", "noclone", "no_icf", "noipa"})
     DECL_ATTRIBUTES(function) =
@@ -137,6 +139,9 @@ tree describe_argument(location_t where, tree argument, tree element_type, bool 
       (is_output && !check_writable(&draft, &o)) ||
       !set_element_type(&draft, &o, element_type, false))
     return error_mark_node;
+  if (is_shared(variable_reached(draft.values[o.stream.base])))
+    return refuse(where, diagnostic_text("%s is shared, but a node runs on one process", what),
+                  "copy between it and a plain array with sclk_copy");
   site_frame frame;
   frame.where = where;
   frame.body = NULL_TREE;

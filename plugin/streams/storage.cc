@@ -2,6 +2,7 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/shared/shared.h"
 #include "plugin/streams/storage.h"
 #include "plugin/streams/streams.h"
 
@@ -52,7 +53,7 @@ const char *freed_by(tree cleanup) {
                          : nullptr;
 }
 
-static bool refuse_declaration(tree decl, const char *cause, const char *remedy) {
+bool refuse_declaration(tree decl, const char *cause, const char *remedy) {
   diagnose_error(DECL_SOURCE_LOCATION(decl), diagnostic_text("'%s' %s", name_of(decl), cause),
                  remedy);
   return false;
@@ -92,6 +93,8 @@ static bool declare_connector(tree decl) {
 }
 
 static bool apply_stream(tree decl, tree) {
+  if (is_shared(decl))
+    return refuse_shared_stream(decl);
   if (VAR_P(decl))
     return declare_connector(decl);
   if (TREE_CODE(decl) != PARM_DECL)
@@ -123,7 +126,7 @@ static bool belongs_on_heap(tree decl) {
          compare_tree_int(TYPE_SIZE_UNIT(type), largest_on_stack) > 0;
 }
 
-static void move_to_heap(tree decl) {
+void move_to_heap(tree decl) {
   location_t where = DECL_SOURCE_LOCATION(decl);
   tree type = TREE_TYPE(decl);
   auto_vec<tree> extents;
@@ -154,7 +157,7 @@ static bool declare_memstream_parameter(tree decl) {
   return true;
 }
 
-static bool apply_memstream(tree decl, tree) {
+bool declare_memstream(tree decl) {
   if (!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL)
     return refuse_declaration(decl,
                               TREE_CODE(decl) == FUNCTION_DECL ? "cannot return a memstream"
@@ -173,6 +176,15 @@ static bool apply_memstream(tree decl, tree) {
   if (belongs_on_heap(decl))
     move_to_heap(decl);
   return true;
+}
+
+static bool apply_memstream(tree decl, tree) {
+  return is_memstream(decl) || declare_memstream(decl);
+}
+
+void add_memstream_word(tree decl) {
+  tree word = build_tree_list(NULL_TREE, build_string(sizeof "memstream", "memstream"));
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("streamclk"), word, DECL_ATTRIBUTES(decl));
 }
 
 void storage_register(const char *plugin) {

@@ -16,6 +16,16 @@ tree connector_address(tree decl);
 
 bool is_memstream(const_tree decl);
 
+/* Does to DECL what sclk_memstream does, and marks it as having that word. */
+bool declare_memstream(tree decl);
+void add_memstream_word(tree decl);
+
+/* Makes DECL stand for `*pointer`, where that is a new variable that gets the memory. */
+void move_to_heap(tree decl);
+
+/* Reports that DECL, by name, and then CAUSE. Returns false. */
+bool refuse_declaration(tree decl, const char *cause, const char *remedy);
+
 /* For a memstream parameter that is not an array: the hidden parameter that points to it. */
 tree referenced_by(const_tree parameter);
 
@@ -35,6 +45,14 @@ void dynamic_register(const char *plugin);
 
 /* If DECL was declared with SCLK_ANY, gives it a dynamic shape and returns true. */
 bool declare_if_dynamic(tree decl);
+void declare_dynamic(tree decl, int rank);
+
+/* The dynamic memstream whose initialiser is being parsed, which the caller gives memory; or null.
+ */
+tree take_awaiting_alloc();
+
+/* The statements that give DECL its EXTENTS. A null CAPACITY is their product. */
+tree set_dynamic_shape(tree decl, const vec<tree> &extents, tree capacity);
 
 /* The number of dimensions that a dynamic memstream has; 0 for anything else. */
 int dynamic_rank(const_tree decl);
@@ -73,7 +91,13 @@ void passing_register(const char *plugin);
 /* Says that a parameter of the function being declared is a connector or a memstream. */
 void note_stream_parameter();
 
+/* Kernels and their like give the words on their parameters a meaning of their own. */
+bool has_roles(tree function);
+
 /* ---- escapes.cc */
+
+/* Parameters and dynamic memstreams are pointers underneath. */
+bool is_pointer_memstream(tree decl);
 
 /* Reports each misuse of a memstream, a connector, a view or a kernel's name in the body of a
    function, or in the initialiser of a variable. */
