@@ -28,7 +28,7 @@ static void add_total(const chain_writer *w, ir_stmt *loop, const total *t) {
   ir_op op = fold_operation(t->fold);
   if (w->groups)
     threads_add_clause(w->ir, loop, (ir_stmt){.kind = IR_DECLARE, .var = t->lanes});
-  if (!t->stage->ports[t->cell->slot].per_row)
+  if (!port_of(t)->per_row && !(t->log && t->type.kind == IR_FLOAT))
     threads_add_clause(w->ir, loop,
                        (ir_stmt){.kind = t->type.kind == IR_FLOAT ? IR_ASSIGN : IR_REDUCE,
                                  .var = t->total,

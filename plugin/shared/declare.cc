@@ -42,6 +42,14 @@ tree shared_allocation(location_t where, tree decl, tree element_size, const vec
 
 /* ---- Declarations */
 
+/* Kernels, blocks and nodes work on elements and tokens, which are never shared. */
+static bool refuse_in_kernel(tree decl, tree function) {
+  return refuse_declaration(
+      decl, diagnostic_text("cannot be shared, as it belongs to '%s'", name_of(function)),
+      "declare the shared memstream in an ordinary function, and pass it to an ordinary "
+      "sclk_stream or sclk_out parameter");
+}
+
 static bool check_place(tree decl) {
   if (!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL)
     return refuse_declaration(decl, "cannot be shared",
@@ -52,6 +60,8 @@ static bool check_place(tree decl) {
         decl, "is shared, so all processes must come to its declaration together",
         "declare it at block scope, without 'static' or 'extern', and pass it to functions "
         "through sclk_shared parameters");
+  if (VAR_P(decl) && has_roles(current_function_decl))
+    return refuse_in_kernel(decl, current_function_decl);
   if (VAR_P(decl) && C_DECL_REGISTER(decl))
     return refuse_declaration(decl, "is shared, so it cannot be in a register",
                               "remove 'register'");
@@ -95,8 +105,11 @@ static bool declare_through_pointer(tree decl) {
 
 static bool give_memory(tree decl) {
   tree type = TREE_TYPE(decl);
-  if (!COMPLETE_TYPE_P(type))
-    return refuse_declaration(decl, "is shared, but its size is not known", "give every extent");
+  if (!COMPLETE_TYPE_P(type)) {
+    TREE_TYPE(decl) = error_mark_node;
+    return refuse_declaration(decl, "is shared, but its size is not known",
+                              "give every extent; for a connector, remove sclk_shared");
+  }
   if (!DECL_HAS_VALUE_EXPR_P(decl))
     move_to_heap(decl);
   auto_vec<tree> extents;
@@ -144,24 +157,11 @@ static void finish_declaration(void *data, void *) {
                         {describe_site(where), TREE_OPERAND(DECL_VALUE_EXPR(decl), 0)}));
 }
 
-/* Kernels, blocks and nodes work on elements and tokens, which are never shared. */
-static void check_function(void *data, void *) {
+static void check_parameters(void *data, void *) {
   tree function = (tree)data;
-  if (TREE_CODE(function) != FUNCTION_DECL || !shared_in_use() || !has_roles(function))
-    return;
-  auto check = [&](tree decls) {
-    for (tree decl = decls; decl; decl = DECL_CHAIN(decl))
-      if (is_shared(decl))
-        refuse_declaration(
-            decl, diagnostic_text("cannot be shared, as it belongs to '%s'", name_of(function)),
-            "declare the shared memstream in an ordinary function, and pass it to an ordinary "
-            "sclk_stream or sclk_out parameter");
-  };
-  check(DECL_ARGUMENTS(function));
-  each_part(&DECL_SAVED_TREE(function), [&](tree *part, int *) {
-    if (TREE_CODE(*part) == BIND_EXPR)
-      check(BIND_EXPR_VARS(*part));
-  });
+  for (tree p = DECL_ARGUMENTS(function); p && has_roles(function); p = DECL_CHAIN(p))
+    if (is_shared(p) && !seen_error())
+      refuse_in_kernel(p, function);
 }
 
 /* ---- Calls */
@@ -217,6 +217,6 @@ void shared_register(const char *plugin) {
   front_add_word("relaxed", nullptr);
   front_add_intrinsic("sclk_all_alloc", call_all_alloc);
   register_callback(plugin, PLUGIN_FINISH_DECL, finish_declaration, nullptr);
-  register_callback(plugin, PLUGIN_PRE_GENERICIZE, check_function, nullptr);
+  register_callback(plugin, PLUGIN_PRE_GENERICIZE, check_parameters, nullptr);
   elements_register(plugin);
 }

@@ -9,8 +9,8 @@ struct holder {
   sclk_shared int member; /* { dg-error "'member' cannot be shared" } */
 };
 
-sclk_kernel void copy(sclk_shared sclk_stream int x,
-                      sclk_out int r); /* { dg-error "'x' is a stream" } */
+/* { dg-error "'x' is a stream, which cannot be declared shared" .+1 } */
+sclk_kernel void copy(sclk_stream sclk_shared int x, sclk_out int r);
 
 sclk_kernel void scratch(sclk_stream int x, sclk_out int r) {
   sclk_shared int mine; /* { dg-error "'mine' cannot be shared, as it belongs to 'scratch'" } */
@@ -29,7 +29,7 @@ void takes_shared_pointer(sclk_shared int *p); /* { dg-error "is a shared pointe
 
 void declarations(double size) {
   static sclk_shared int kept[4];             /* { dg-error "all processes must come" } */
-  sclk_shared sclk_stream int t[];            /* { dg-error "cannot be declared shared" } */
+  sclk_shared sclk_stream int t[];            /* { dg-error "its size is not known" } */
   sclk_stream sclk_shared int u[];            /* { dg-error "cannot be declared shared" } */
   sclk_shared_by(size) int a[4];              /* { dg-error "block size that is not a count" } */
   sclk_shared_by(-1) int b[4];                /* { dg-error "block size that is not a count" } */

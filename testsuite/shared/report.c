@@ -31,9 +31,9 @@ void private_calls(float a[64], float b[64]) {
 
 void slow(sclk_shared float a[64], sclk_shared_by(2) float b[64], sclk_shared int i[64],
           float own[64]) {
-  sclk_scatter(a, i, 1.0F,
-               SCLK_ADD); /* { dg-note "'sclk_scatter' has no fast distributed form" } */
-  sclk_copy(b, a);        /* { dg-note "no fast distributed form here: 'b' is dealt in blocks" } */
+  /* { dg-note "'sclk_scatter' has no fast distributed form" .+1 } */
+  sclk_scatter(a, i, 1.0F, SCLK_ADD);
+  sclk_copy(b, a);   /* { dg-note "no fast distributed form here: 'b' is dealt in blocks" } */
   sclk_copy(own, b); /* { dg-note "'own' is not shared, so every process is sent all of it" } */
   look_up(a, i, b);  /* { dg-note "'a' is read through a pointer" } */
 }
