@@ -185,12 +185,20 @@ static row_map map_of(ir_context *ir, const flow *f, const flow *source, bool is
     return map_of_axis(ir, f);
   row_map map = same_rows(ir, source->shape[0]);
   map.low = map.high = STREAM_EDGE;
-  if (f->kind == FLOW_FLATTENED)
+  switch (f->kind) {
+  case FLOW_FLATTENED:
     map.divisor = ir_binary(ir, IR_DIV, f->shape[0], source->shape[0]);
-  else if (f->kind == FLOW_INTERLEAVED)
+    break;
+  case FLOW_INTERLEAVED:
     map.divisor = ir_number(ir, 2);
-  else if (is_second)
-    map.offset = ir_unary(ir, IR_NEG, f->source->shape[0]);
+    break;
+  case FLOW_CAT:
+    map.offset = is_second ? ir_unary(ir, IR_NEG, f->source->shape[0]) : map.offset;
+    break;
+  default: /* Any row may read all. */
+    map.factor = ir_number(ir, 0);
+    map.width = source->shape[0];
+  }
   return map;
 }
 
