@@ -11,7 +11,7 @@ enum {
   LEAST_INPUT_BYTES = 1024,     /* below this, starting threads costs more than it can gain */
   MOST_BATCH_BYTES = 64 * 1024, /* long beside a wake-up, and still within a core's cache */
   BATCHES_IN_A_QUEUE = 4,
-  BATCHES_OF_CAPACITY = 12, /* bytes move back to the start only while no thread uses the queue */
+  BATCHES_OF_CAPACITY = 9, /* over twice that, so that bytes can move back while they are read */
   MOST_EXTRA_BYTES = 64 << 20
 };
 

@@ -24,7 +24,8 @@ int64_t sclk_node_make_room(node_run *run, int64_t queue, int64_t firings) {
   int64_t oldest = sclk_node_oldest(run, queue);
   int64_t room = q->limit - (now->written - oldest);
   if (now->written + smaller(room, firings * q->step) > q->capacity) {
-    if (now->users == 0)
+    /* Another thread may go on reading the old copy if that is beyond all that can be written. */
+    if (now->users == 0 || oldest >= q->limit)
       move_to_start(run, queue, oldest);
     else
       room = q->capacity - now->written;
