@@ -42,6 +42,7 @@ typedef struct {
      output takes no more. */
   const bool *last_piece;
   crew *crew;   /* null on one thread */
+  bool paced;   /* see pace.c */
   bool blocked; /* in this sweep, a stage was short of room */
 } node_run;
 

@@ -2,6 +2,12 @@
    Nothing here allocates, locks or calls the system. */
 #include "runtime/node/run.h"
 
+/* The values of a state's `started`, after 0. */
+enum {
+  RUNNING = 1,
+  FLUSHED
+};
+
 static inline void copy_bytes(char *to, const char *from, int64_t bytes) {
   if (bytes == 4)
     memcpy(to, from, 4);
@@ -216,13 +222,13 @@ void sclk_node_prepare(node_run *run) {
     function_of(run, s)(&place, run->arguments, s->kind == STAGE_PREFILL ? s->argument : 1);
     run->queue_states[s->first_queue].written = s->kind == STAGE_PREFILL ? q->head : q->step;
   }
-  state->started = true;
+  state->started = larger(state->started, RUNNING);
 }
 
 int sclk_node_settle(node_run *run) {
   if (!((state_header *)run->state)->started || (run->header->flags & PLAN_HAS_CONSTANTS))
     sclk_node_prepare(run);
-  if ((run->header->flags & PLAN_PACES_INPUTS) && !run->last_piece)
+  if (run->paced)
     sclk_node_pace(run);
   else
     while (sclk_node_advance(run))
@@ -257,11 +263,19 @@ void sclk_node_reset_(const sclk_site *site, const sclk_node_info *node, void *s
   sclk_node_clear(&run);
 }
 
+static bool is_given_tokens(const node_run *run) {
+  for (int64_t i = 0; i < run->header->parameter_count; i++)
+    if (run->parameters[i].role == PARAMETER_INPUT && port_at(run, i)->count > 0)
+      return true;
+  return false;
+}
+
 __attribute__((noinline)) int sclk_node_run_piece(const sclk_site *site, const sclk_node_info *node,
                                                   void *state, void *const *arguments,
                                                   const bool *last_piece) {
   node_run run = open_plan(node);
-  if (((state_header *)state)->stamp != run.header->stamp) {
+  const state_header *now = state;
+  if (now->stamp != run.header->stamp) {
     sclk_fault_(site, SCLK_ERROR_STATE, "this state of '%s' has not been through sclk_reset",
                 node->name);
     return SCLK_DONE;
@@ -269,13 +283,21 @@ __attribute__((noinline)) int sclk_node_run_piece(const sclk_site *site, const s
   attach_state(&run, state);
   run.arguments = arguments;
   run.last_piece = last_piece;
+  if (now->started == FLUSHED && is_given_tokens(&run)) {
+    sclk_fault_(site, SCLK_ERROR_STATE,
+                "the inputs of '%s' ended with sclk_flush; sclk_reset starts new ones", node->name);
+    return SCLK_DONE;
+  }
+  run.paced = run.header->flags & PLAN_PACES_INPUTS;
+  for (int64_t i = 0; last_piece && i < run.header->parameter_count; i++)
+    run.paced &= !last_piece[i] || run.parameters[i].role != PARAMETER_INPUT;
   return sclk_node_settle(&run);
 }
 
 int sclk_node_run_(const sclk_site *site, const sclk_node_info *node, void *state,
                    void *const *arguments) {
   const state_header *now = state;
-  if (now->stamp == ((const plan_header *)node->plan)->stamp && now->started &&
+  if (now->stamp == ((const plan_header *)node->plan)->stamp && now->started == RUNNING &&
       node->functions[0] && ((plan_shortcut *)node->functions[0])(state, arguments))
     return SCLK_NEED_INPUT;
   return sclk_node_run_piece(site, node, state, arguments, NULL);
@@ -289,5 +311,8 @@ int sclk_node_flush_(const sclk_site *site, const sclk_node_info *node, void *st
   bool last_piece[plan.header->parameter_count + 1];
   for (int64_t i = 0; i < plan.header->parameter_count; i++)
     last_piece[i] = plan.parameters[i].role == PARAMETER_INPUT;
-  return sclk_node_run_piece(site, node, state, arguments, last_piece);
+  int status = sclk_node_run_piece(site, node, state, arguments, last_piece);
+  if (status == SCLK_DONE)
+    ((state_header *)state)->started = FLUSHED;
+  return status;
 }

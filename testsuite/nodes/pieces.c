@@ -103,6 +103,9 @@ static void an_output_that_is_just_full_needs_no_room(void) {
   c.count = 1;
   EXPECT(sclk_run(tuned, &s, 1, &x, &a, &b, &c) == SCLK_NEED_INPUT);
   EXPECT(sclk_flush(tuned, &s, 1, &x, &a, &b, &c) == SCLK_DONE);
+  EXPECT(sclk_flush(tuned, &s, 1, &x, &a, &b, &c) == SCLK_DONE);
+  x.count = 1;
+  EXPECT_FAULT(SCLK_ERROR_STATE, "ended with sclk_flush", sclk_run(tuned, &s, 1, &x, &a, &b, &c));
 }
 
 sclk_node void uneven(sclk_stream float x, sclk_stream float y, sclk_out float all,

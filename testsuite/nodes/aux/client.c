@@ -26,9 +26,27 @@ static sclk_node void cycle(sclk_out int y) {
 }
 #endif
 
+static sclk_node void relay(int gain, sclk_stream int x, sclk_stream int y, sclk_out int z) {
+  blend(gain, x + 1, y, z);
+}
+
 static int many[10000], results[10000];
 
+static void an_input_that_runs_ahead_keeps_its_parameter(void) {
+  static sclk_state(relay) s;
+  sclk_reset(relay, &s);
+  sclk_port(int) x = {many, 10000}, y = {many, 0}, z = {results, 10000};
+  EXPECT(sclk_run(relay, &s, 2, &x, &y, &z) == SCLK_NEED_INPUT);
+  long early = x.data - many, wrong = 0;
+  y.count = 10000;
+  EXPECT(sclk_run(relay, &s, 3, &x, &y, &z) == SCLK_NEED_INPUT && z.count == 0);
+  for (int i = 0; i < 10000; i++)
+    wrong += results[i] != (i < early ? 2 : 3);
+  EXPECT(early > 0 && wrong == 0);
+}
+
 int main(void) {
+  an_input_that_runs_ahead_keeps_its_parameter();
   struct gain ten = {10};
   int x[5] = {1, 2, 3, 4, 5}, y[5];
   echo(&ten, x, y);

@@ -23,6 +23,11 @@ sclk_node void through(sclk_stream int x, sclk_out int y) {
   y = x + 1;
 }
 
+sclk_node void blend(int gain, sclk_stream int x, sclk_stream int y, sclk_out int z) {
+  int scaled = gain * x;
+  z = scaled + y;
+}
+
 sclk_node void ramp(int step, sclk_out int y) {
   y = sclk_fby(0, y + step);
 }
