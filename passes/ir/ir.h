@@ -184,6 +184,8 @@ struct ir_expr {
   ir_access access;
   /* The source promises that this arithmetic does not wrap wherever its result matters. */
   bool no_wrap;
+  /* For debuggers: where it was first computed, or 0. It is no part of what the expression is. */
+  ir_location location;
 };
 
 typedef LIST(ir_expr *) ir_expr_list;

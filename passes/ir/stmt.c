@@ -41,6 +41,8 @@ ir_stmt *ir_put(const ir_builder *at, ir_stmt_kind kind) {
 }
 
 static ir_stmt *put_with_value(const ir_builder *at, ir_stmt_kind kind, ir_expr *value) {
+  if (value && value->operand_count > 0 && value->type.kind != IR_POINTER && !value->location)
+    value->location = at->location;
   ir_stmt *statement = ir_put(at, kind);
   statement->value = value;
   return statement;

@@ -133,6 +133,8 @@ static void define(ir_context *ir, const ir_function *function, tree parent) {
   struct function *state = DECL_STRUCT_FUNCTION(decl);
   state->function_start_locus = DECL_SOURCE_LOCATION(decl);
   state->function_end_locus = DECL_SOURCE_LOCATION(decl);
+  /* Without markers for statements, a breakpoint can go wherever the line changes. */
+  state->debug_nonbind_markers = false;
   state->last_clique = ALIAS_CLIQUE;
   state->curr_properties = PROP_gimple_any;
   init_tree_ssa(state);

@@ -49,7 +49,10 @@ tree value_of(emitter *out, ir_expr *e) {
     return evaluate(out, e);
   known_value *entry = entry_of(out, e);
   if (!entry->value) {
+    location_t around = out->location;
+    out->location = e->location ? LOCATION_LOCUS((location_t)e->location) : around;
     entry->value = evaluate(out, e);
+    out->location = around;
     note_dependences(out, entry);
     list_push(out->memory, out->learned, entry);
   }
