@@ -7,7 +7,10 @@
 
 #ifdef __cplusplus
 #error "<streamclk.h> is for C: put streams in a C file, and call its functions from C++"
-#elif !defined __STREAMCLK__ && !defined SCLK_BUILDING_RUNTIME
+#elif defined __STREAMCLK__ || defined SCLK_BUILDING_RUNTIME
+#elif defined __clang__ || defined __INTELLISENSE__
+#define SCLK_IN_EDITOR_
+#else
 #error "<streamclk.h> needs its plugin: compile with gcc -fplugin=streamclk.so"
 #endif
 
@@ -37,7 +40,13 @@
 
 /* ---- Calls that the plugin carries out. It checks their arguments itself. */
 
+#ifndef SCLK_IN_EDITOR_
 #define SCLK_INTRINSIC_(result, name) __attribute__((streamclk("intrinsic"))) result name(int, ...)
+#elif defined __clang__
+#define SCLK_INTRINSIC_(result, name) result name(...) __attribute__((__overloadable__))
+#else
+#define SCLK_INTRINSIC_(result, name) result name()
+#endif
 
 SCLK_INTRINSIC_(int, sclk_any_);
 SCLK_INTRINSIC_(void *, sclk_alloc);
@@ -77,5 +86,9 @@ SCLK_INTRINSIC_(void, sclk_gather);
 #endif
 
 #include <streamclk/node.h>
+
+#ifdef SCLK_IN_EDITOR_
+#include <streamclk/editor.h>
+#endif
 
 #endif
