@@ -186,8 +186,8 @@ static ir_expr *beats_vectors(loop_model *model, const placement *where, rival_c
   bool folds_in_registers = where->inside != 0 && rival == RIVAL_VECTORS;
   if (rival == RIVAL_SCALAR || folds_in_registers || where->jammed != NO_COUNTER)
     return ir_truth(model->ir, true);
-  /* Unrolled loops wait for arithmetic, and a loop that only moves data may become a call. */
-  if (!where->tiled_if && (rival == RIVAL_UNROLLED || statement->accesses.count == 1))
+  /* Unrolled loops wait for arithmetic, not for memory. */
+  if (!where->tiled_if && rival == RIVAL_UNROLLED)
     return has_wider_unit(model);
   int64_t items = LEAST_BYTES_AGAINST_VECTORS / statement_element_bytes(statement);
   ir_expr *beyond_cache =

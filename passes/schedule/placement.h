@@ -22,7 +22,7 @@ typedef enum {
   RIVAL_SCALAR,
   RIVAL_VECTORS,  /* along the loop that the plan vectorises */
   RIVAL_UNROLLED, /* the same, round inner loops that it unrolls and shares the loads of */
-  RIVAL_BETTER,   /* with instructions that our vectoriser does not use */
+  RIVAL_BETTER,   /* with instructions or library calls that we do not use */
 } rival_code;
 
 /* rival.c: the code that GCC is likely to make of the statement as it is written. */

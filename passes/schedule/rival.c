@@ -128,8 +128,25 @@ static bool unrolls_inner_loops(const placement *where) {
   return true;
 }
 
+/* From -O2 on GCC makes memset of a plain fill, and memcpy of a copy between
+   declared arrays. */
+static bool becomes_library_call(loop_model *model, const placement *where) {
+  const model_statement *statement = where->statement;
+  const ir_expr *value = statement->actions.items[0].value;
+  bool is_zero = value->op == IR_CONSTANT && value->integer == 0 && value->real == 0;
+  bool is_call = statement->actions.count == 1 && where->vector == statement->depth - 1 &&
+                 (is_zero || value->op == IR_LOAD);
+  list_each (access, statement->accesses)
+    is_call = is_call && access_stride(*access, where->vector) == 1 &&
+              walks_evenly(model, *access, where->vector) &&
+              (is_zero || nest_object_of(model->nest, (*access)->address));
+  return is_call && model->statements.count == 1;
+}
+
 rival_code rival_of(loop_model *model, const placement *where) {
   const model_statement *statement = where->statement;
+  if (becomes_library_call(model, where))
+    return RIVAL_BETTER;
   if (!model->job->settings->gcc_vectorises || where->vector == NO_COUNTER)
     return RIVAL_SCALAR;
   if (is_integer_sum(where))
