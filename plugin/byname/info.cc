@@ -5,6 +5,7 @@
 #include "plugin/byname/offer.h"
 #include "plugin/nodes/node.h"
 #include "plugin/streams/kernel.h"
+#include "plugin/streams/storage.h"
 
 /* The members of an `sclk_parameter_info`. Null is zero. */
 struct parameter_facts {
@@ -12,6 +13,7 @@ struct parameter_facts {
   int role;
   int flags;
   tree type; /* an array of the items, if it has dimensions */
+  tree bounds;
   int neighbour_rank;
   size_t neighbour_count;
   tree neighbours;
@@ -40,7 +42,27 @@ tree file_constant(location_t where) {
   return string_constant(file ? remap_macro_filename(file) : "");
 }
 
-static parameter_facts plain_facts(const char *name, tree parameter, tree type) {
+/* The position among PARAMETERS of the one that EXTENT is, or -1. */
+static tree bound_position(tree extent, const vec<tree> &parameters) {
+  while (extent && (TREE_CODE(extent) == SAVE_EXPR || unconverted(extent) != extent))
+    extent = TREE_OPERAND(extent, 0);
+  for (unsigned i = 0; extent && TREE_CODE(extent) == PARM_DECL && i < parameters.length(); i++)
+    if (DECL_NAME(parameters[i]) == DECL_NAME(extent) &&
+        type_kind(TREE_TYPE(extent)) != SCLK_TYPE_BYTES)
+      return index_constant(i);
+  return index_constant(-1);
+}
+
+static tree describe_bounds(tree parameter, tree type, const vec<tree> &earlier) {
+  auto_vec<tree> positions;
+  positions.safe_push(bound_position(outer_bound(parameter), earlier));
+  for (tree level = TREE_TYPE(type); TREE_CODE(level) == ARRAY_TYPE; level = TREE_TYPE(level))
+    positions.safe_push(bound_position(extent_of(level), earlier));
+  return constant_array(DECL_SOURCE_LOCATION(parameter), integer_type_node, positions);
+}
+
+static parameter_facts plain_facts(const char *name, tree parameter, tree type,
+                                   const vec<tree> &earlier) {
   parameter_facts facts = {};
   facts.name = name;
   facts.flags = is_passed_by_value(type) ? SCLK_BY_VALUE_ : 0;
@@ -49,6 +71,7 @@ static parameter_facts plain_facts(const char *name, tree parameter, tree type) 
     return facts;
   facts.role = SCLK_PARAMETER_POINTER;
   facts.type = declared_type(parameter);
+  facts.bounds = describe_bounds(parameter, type, earlier);
   if (TYPE_READONLY(strip_array_types(TREE_TYPE(type))))
     facts.flags |= SCLK_READ_ONLY;
   return facts;
@@ -66,8 +89,9 @@ static tree describe_parameter(location_t where, const parameter_facts &p) {
   return aggregate(runtime_type(where, "sclk_parameter_info"),
                    {string_constant(p.name), index_constant(p.role), index_constant(p.flags),
                     describe_type(where, strip_array_types(type)), index_constant(rank), shape,
-                    index_constant(p.neighbour_rank), size_int(p.neighbour_count), p.neighbours,
-                    p.operation ? string_constant(p.operation) : NULL_TREE, p.identity,
+                    p.bounds, index_constant(p.neighbour_rank), size_int(p.neighbour_count),
+                    p.neighbours, p.operation ? string_constant(p.operation) : NULL_TREE,
+                    p.identity,
                     p.clock ? string_constant(word_brief(streams_arena(), p.clock)) : NULL_TREE,
                     build_int_cst(uint64_type_node, p.clock ? p.clock->period_weight : 0),
                     build_int_cst(uint64_type_node, p.clock ? p.clock->period_length : 0)});
@@ -103,9 +127,9 @@ static void add_reduction(location_t where, const kernel_parameter *p, stream_fo
 }
 
 static parameter_facts kernel_facts(location_t where, const kernel_parameter *p,
-                                    const stream_parameter *shape) {
+                                    const stream_parameter *shape, const vec<tree> &earlier) {
   if (shape->role == STREAM_PLAIN)
-    return plain_facts(shape->name, p->decl, p->type);
+    return plain_facts(shape->name, p->decl, p->type, earlier);
   parameter_facts facts = {};
   facts.name = shape->name;
   facts.role = shape->role;
@@ -126,9 +150,12 @@ void offer_kernel(kernel *k) {
     return;
   location_t where = DECL_SOURCE_LOCATION(k->decl);
   info_facts facts = {front_has_word(k->decl, "graph") ? SCLK_IS_GRAPH : SCLK_IS_KERNEL};
-  for (int i = 0; i < k->shape.parameter_count; i++)
-    facts.parameters.safe_push(
-        describe_parameter(where, kernel_facts(where, &k->parameters[i], &k->shape.parameters[i])));
+  auto_vec<tree> earlier;
+  for (int i = 0; i < k->shape.parameter_count; i++) {
+    facts.parameters.safe_push(describe_parameter(
+        where, kernel_facts(where, &k->parameters[i], &k->shape.parameters[i], earlier)));
+    earlier.safe_push(k->parameters[i].decl);
+  }
   facts.code = address_of(kernel_description(where, k));
   facts.entry = build_kernel_entry(k);
   facts.dense_rank = dense_rank(k);
@@ -139,9 +166,9 @@ void offer_kernel(kernel *k) {
 /* ---- Nodes */
 
 static parameter_facts port_facts(const port_declaration *port, const signature_port *timing,
-                                  tree parameter) {
+                                  tree parameter, const vec<tree> &earlier) {
   if (timing->role == ROLE_VALUE)
-    return plain_facts(port->name, parameter, port->type);
+    return plain_facts(port->name, parameter, port->type, earlier);
   parameter_facts facts = {};
   facts.name = port->name;
   facts.role = port->role == ROLE_INPUT ? SCLK_PARAMETER_STREAM : SCLK_PARAMETER_OUT;
@@ -157,9 +184,13 @@ void offer_node(declared_node *node) {
   location_t where = DECL_SOURCE_LOCATION(node->decl);
   info_facts facts = {SCLK_IS_NODE};
   tree parameter = DECL_ARGUMENTS(node->decl);
-  for (int i = 0; i < node->ports.count; i++, parameter = DECL_CHAIN(parameter))
+  auto_vec<tree> earlier;
+  for (int i = 0; i < node->ports.count; i++, parameter = DECL_CHAIN(parameter)) {
     facts.parameters.safe_push(describe_parameter(
-        where, port_facts(&node->ports.items[i], &node->signature->ports.items[i], parameter)));
+        where,
+        port_facts(&node->ports.items[i], &node->signature->ports.items[i], parameter, earlier)));
+    earlier.safe_push(parameter);
+  }
   facts.state_size = node->signature->state_bytes;
   facts.code = node_info_address(where, node);
   facts.entry = build_node_entry(node);

@@ -27,8 +27,7 @@ static const char *outer_bound_text(tree spec) {
   return start;
 }
 
-/* Returns the bound as it was written, or null. */
-static tree outer_bound(const_tree parameter) {
+tree outer_bound(const_tree parameter) {
   tree spec = array_spec(parameter);
   if (!spec)
     return NULL_TREE;

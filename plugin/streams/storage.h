@@ -69,6 +69,9 @@ void bounds_register(const char *plugin);
 /* Whether the parameter was declared as an array with `[]` first. */
 bool has_open_bound(const_tree parameter);
 
+/* An array parameter's outer bound as it was written, or null. */
+tree outer_bound(const_tree parameter);
+
 /* Makes GCC forget that the parameter was declared as an array. */
 void forget_bounds(tree parameter);
 

@@ -84,15 +84,13 @@ static bool bind_items(binding *b) {
   return take_strides(b) && check_alignment(b);
 }
 
-/* Whether the array's last COUNT extents are the parameter's, as far as those are known. */
-static bool ends_as_declared(const binding *b, int count) {
-  const sclk_parameter_info *p = b->parameter;
+/* Whether the array ends in these COUNT extents, of which 0 is any. */
+static bool check_ending(const binding *b, int count, const size_t *extents) {
   bool fits = b->array.rank >= count;
-  for (int d = 1; fits && d <= count; d++)
-    fits = !p->shape[p->rank - d] || p->shape[p->rank - d] == b->array.shape[b->array.rank - d];
+  for (int d = 0; fits && d < count; d++)
+    fits = !extents[d] || extents[d] == b->array.shape[b->array.rank - count + d];
   return fits || sclk_refuse_argument(b, SCLK_ERROR_SHAPE, "has shape %s, which does not end in %s",
-                                      given_shape(b).text,
-                                      sclk_shape_text(count, p->shape + p->rank - count).text);
+                                      given_shape(b).text, sclk_shape_text(count, extents).text);
 }
 
 /* ---- Plain parameters */
@@ -105,19 +103,46 @@ static bool bind_value(binding *b) {
                               given_shape(b).text);
 }
 
+/* The value of an integer parameter that has been bound; 0 if it is negative, or no such value. */
+static size_t count_in(const binding *b) {
+  if (b->parameter->role != SCLK_PARAMETER_VALUE)
+    return 0;
+  const void *data = b->array.data;
+  size_t size = b->parameter->type->size;
+  uint64_t value = size == 1   ? *(const uint8_t *)data
+                   : size == 2 ? *(const uint16_t *)data
+                   : size == 4 ? *(const uint32_t *)data
+                               : *(const uint64_t *)data;
+  bool is_negative = b->parameter->type->kind == SCLK_TYPE_SIGNED && value >> (8 * size - 1);
+  return is_negative ? 0 : (size_t)value;
+}
+
+/* Puts the pointer's declared extents, with 0 for an unknown one, in EXTENTS. Returns their
+ * product. */
+static size_t find_declared_extents(const binding *b, size_t *extents) {
+  const sclk_parameter_info *p = b->parameter;
+  const binding *first = b - (p - b->info->parameters);
+  size_t count = 1;
+  for (int d = 0; d < p->rank; d++) {
+    extents[d] = p->bounds[d] < 0 ? p->shape[d] : count_in(first + p->bounds[d]);
+    if (__builtin_mul_overflow(count, extents[d], &count))
+      count = SIZE_MAX;
+  }
+  return count;
+}
+
 static bool bind_pointer(binding *b) {
   const sclk_parameter_info *p = b->parameter;
   b->array = (sclk_array){.data = b->given->data};
   if (!p->type)
     return true;
-  if (!bind_items(b) || (b->array.rank > 1 && !ends_as_declared(b, p->rank - 1)))
+  size_t extents[p->rank];
+  size_t declared = find_declared_extents(b, extents);
+  if (!bind_items(b) || (b->array.rank > 1 && !check_ending(b, p->rank - 1, extents + 1)))
     return false;
   if (!sclk_array_is_dense_(&b->array))
     return sclk_refuse_argument(b, SCLK_ERROR_SHAPE,
                                 "is for a pointer, so it must be in row-major order with no gaps");
-  size_t declared = 1;
-  for (int d = 0; d < p->rank; d++)
-    declared *= p->shape[d];
   return sclk_array_count_(&b->array) >= declared ||
          sclk_refuse_argument(b, SCLK_ERROR_SHAPE, "has %zu items, but is declared with %zu",
                               sclk_array_count_(&b->array), declared);
@@ -136,7 +161,7 @@ static void add_unit_dimension(sclk_array *a) {
 
 bool sclk_bind_array(binding *b) {
   sclk_array *a = &b->array;
-  if (!bind_items(b) || !ends_as_declared(b, b->parameter->rank))
+  if (!bind_items(b) || !check_ending(b, b->parameter->rank, b->parameter->shape))
     return false;
   a->item_rank = b->parameter->rank;
   a->rank -= a->item_rank;

@@ -4,7 +4,7 @@
 #ifndef STREAMCLK_RUNTIME_BYNAME_H
 #define STREAMCLK_RUNTIME_BYNAME_H
 
-#include "runtime/internal.h"
+#include "runtime/call.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -58,6 +58,25 @@ bool sclk_bind_array(binding *b);
    SCLK_NEW output is left an empty connector. Returns false after a fault. */
 bool sclk_bind_arguments(sclk_trap *trap, const sclk_info *info, sclk_argument *arguments,
                          binding *bindings, void **addresses);
+
+/* ---- entry.c */
+
+/* A call on whole streams, whose arguments have been checked. */
+typedef struct {
+  const sclk_info *info;
+  sclk_trap *trap;
+  binding *bindings;
+  void **addresses;
+  call_domain domain; /* of a kernel */
+} invocation;
+
+/* EXTENTS is null, or as `entry_` takes it. */
+void sclk_call_entry(const invocation *call, const ptrdiff_t *extents);
+
+/* ---- dense.c */
+
+/* Runs as much of the call as it can by the entry's vector code, and the rest in the plain form. */
+void sclk_run_kernel(invocation *call);
 
 /* ---- types.c */
 

@@ -1,22 +1,9 @@
-/* Calls a kernel, a graph or a node on whole streams, through libffi. */
+/* Calls a kernel, a graph or a node on whole streams, and makes the outputs that it is asked to. */
 
 #include "runtime/byname/byname.h"
-#include "runtime/call.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef SCLK_HAVE_FFI
-#include <ffi.h>
-#endif
-
-typedef struct {
-  const sclk_info *info;
-  sclk_trap *trap;
-  binding *bindings;
-  void **addresses;
-  call_domain domain; /* of a kernel */
-} invocation;
 
 /* ---- New outputs */
 
@@ -100,107 +87,44 @@ static bool open_kernel(invocation *call, sclk_argument *made) {
 
 /* ---- The call */
 
-static void call_directly(const invocation *call) {
-  if (call->info->kind == SCLK_IS_NODE)
-    sclk_node_call_(&call->trap->site, call->info->code_, call->addresses, NULL);
-  else
-    sclk_call_(&call->trap->site, call->info->code_, call->addresses);
-}
-
-#ifdef SCLK_HAVE_FFI
-
-/* Whether the entry's vector code can run, and on what EXTENTS. Where positions do not matter,
-   outer dimensions are joined; a reduction keeps its rows, and so its grouping. */
-static bool find_dense_extents(const invocation *call, ptrdiff_t *extents) {
-  const sclk_kernel_info *kernel = call->info->code_;
-  int rank = call->info->dense_rank_;
-  if (rank == 0 || call->domain.empty || (kernel->needs_position && call->domain.rank != rank))
-    return false;
-  for (int i = 0; i < call->info->parameter_count; i++) {
-    const binding *b = &call->bindings[i];
-    if (is_plain(b->parameter))
-      continue;
-    if (!sclk_array_is_dense_(&b->array) || b->given->edge != SCLK_HALO ||
-        (is_reduced(b->parameter) && sclk_array_count_(&b->array) != 1))
-      return false;
-  }
-  for (int d = 0; d < rank; d++)
-    extents[d] = 1;
-  for (int d = 0; d < call->domain.rank; d++) {
-    int place = d + rank - call->domain.rank;
-    extents[place < 0 ? 0 : place] *= (ptrdiff_t)call->domain.shape[d];
+/* A value may be one of an output's own elements, and must then be read before that is written. */
+static bool copy_values(invocation *call, sclk_argument *made) {
+  int count = call->info->parameter_count;
+  for (int i = 0; i < count; i++) {
+    binding *b = &call->bindings[i];
+    for (int j = 0; b->parameter->role == SCLK_PARAMETER_VALUE && j < count; j++) {
+      if (!is_written(call->bindings[j].parameter) ||
+          !sclk_arrays_overlap_(&b->array, &call->bindings[j].array))
+        continue;
+      call->addresses[i] = made[i].data = sclk_snapshot(&call->trap->site, &b->array);
+      if (!made[i].data)
+        return false;
+    }
   }
   return true;
 }
-
-static ffi_type *passed_type(const sclk_parameter_info *p) {
-  if (!(p->flags & SCLK_BY_VALUE_) || p->role == SCLK_PARAMETER_POINTER)
-    return &ffi_type_pointer;
-  if (p->type->kind == SCLK_TYPE_REAL)
-    return p->type->size == sizeof(float) ? &ffi_type_float : &ffi_type_double;
-  bool is_signed = p->type->kind == SCLK_TYPE_SIGNED;
-  switch (p->type->size) {
-  case 1:
-    return is_signed ? &ffi_type_sint8 : &ffi_type_uint8;
-  case 2:
-    return is_signed ? &ffi_type_sint16 : &ffi_type_uint16;
-  case 4:
-    return is_signed ? &ffi_type_sint32 : &ffi_type_uint32;
-  default:
-    return is_signed ? &ffi_type_sint64 : &ffi_type_uint64;
-  }
-}
-
-static void call_entry(const invocation *call) {
-  enum {
-    LEADING = 2 /* the site and the extents */
-  };
-  const sclk_info *info = call->info;
-  ptrdiff_t extents[SCLK_MAX_RANK];
-  void *site = &call->trap->site;
-  void *dense = find_dense_extents(call, extents) ? extents : NULL;
-  ffi_type *types[LEADING + info->parameter_count];
-  void *values[LEADING + info->parameter_count];
-  types[0] = types[1] = &ffi_type_pointer;
-  values[0] = &site;
-  values[1] = &dense;
-  for (int i = 0; i < info->parameter_count; i++) {
-    const sclk_parameter_info *p = &info->parameters[i];
-    types[LEADING + i] = passed_type(p);
-    values[LEADING + i] = p->flags & SCLK_BY_VALUE_ ? call->addresses[i] : &call->addresses[i];
-  }
-  ffi_cif interface;
-  if (info->entry_ && ffi_prep_cif(&interface, FFI_DEFAULT_ABI, LEADING + info->parameter_count,
-                                   &ffi_type_void, types) == FFI_OK)
-    ffi_call(&interface, info->entry_, NULL, values);
-  else
-    call_directly(call);
-}
-
-#else
-
-/* Without libffi, calls take the plain form. */
-static void call_entry(const invocation *call) {
-  call_directly(call);
-}
-
-#endif
 
 static void invoke(sclk_trap *trap, const sclk_info *info, sclk_argument *arguments) {
   int count = info->parameter_count;
   binding bindings[count + 1];
   void *addresses[count + 1];
-  sclk_argument made[count + 1];
+  sclk_argument made[count + 1]; /* what is allocated for each parameter */
   if (!sclk_bind_arguments(trap, info, arguments, bindings, addresses))
     return;
   for (int i = 0; i < count; i++)
     made[i].data = NULL;
   invocation call = {info, trap, bindings, .addresses = addresses};
-  if (info->kind == SCLK_IS_NODE || open_kernel(&call, made))
-    call_entry(&call);
-  for (int i = 0; i < count; i++)
+  bool is_ready = copy_values(&call, made);
+  if (is_ready && info->kind == SCLK_IS_NODE)
+    sclk_call_entry(&call, NULL);
+  else if (is_ready && open_kernel(&call, made))
+    sclk_run_kernel(&call);
+  for (int i = 0; i < count; i++) {
     if (is_new(&bindings[i]))
       close_output(&bindings[i], &made[i]);
+    else
+      sclk_buffer_free_(made[i].data);
+  }
 }
 
 int sclk_invoke(const sclk_info *info, sclk_argument *arguments) {

@@ -97,6 +97,8 @@ def main() -> None:
     print(f"   peak KiB after 4 and {megabytes} MiB")
     for node in NODES:
         compare_node(programs, node, megabytes, arguments.rounds)
+    copying = min(seconds(programs.pipeline("cat", megabytes)) for _ in range(3))
+    print(f"{'cat alone':21}{duration(copying):>11}")
     compare_kernels(programs)
 
 

@@ -31,7 +31,7 @@ static void describes_kernels(void) {
   EXPECT(!strcmp(find("last")->parameters[1].operation, "later"));
   EXPECT(!find("pair_sum") && strstr(sclk_last_fault(), "neither static nor hidden"));
   EXPECT(!find("saxp") && !find(""));
-  EXPECT(sclk_list(dlopen(NULL, RTLD_NOW), NULL, 0) == 20);
+  EXPECT(sclk_list(dlopen(NULL, RTLD_NOW), NULL, 0) == 22);
   EXPECT(find("smooth")->kind == SCLK_IS_GRAPH && !find("mean"));
 }
 
@@ -75,6 +75,35 @@ static void matches_direct_calls(size_t planes, size_t n, size_t m) {
                 in_place) == 0);
   EXPECT(memcmp(direct, y, bytes) == 0);
   free(x), free(y), free(direct), free(named);
+}
+
+static void matches_bounded_calls(size_t n, size_t m, _Bool in_place) {
+  float x[n][m], y[n][m], direct[n][m], named[n][m];
+  fill_floats(x[0], n * m, 3);
+  fill_floats(y[0], n * m, 4);
+  memcpy(direct, x, sizeof x);
+  memcpy(named, x, sizeof x);
+  mix(sclk_bounded(x, SCLK_MIRROR), y, direct);
+  sclk_argument bounded = ARRAY(in_place ? named : x, "float32", n, m);
+  bounded.edge = SCLK_MIRROR;
+  EXPECT(INVOKE("mix", bounded, ARRAY(y, "float32", n, m), ARRAY(named, "float32", n, m)) == 0);
+  EXPECT(memcmp(direct, named, sizeof named) == 0);
+}
+
+static void takes_transposed_arrays(void) {
+  float x[4][3][2], y[4] = {10, 20, 30, 40}, r[4][3][2], one = 1;
+  fill_floats(x[0][0], 24, 5);
+  sclk_argument call[] = {VALUE(&one, "float32"), ARRAY(x, "float32", 2, 3, 4),
+                          ARRAY(y, "float32", 2, 3, 4), ARRAY(r, "float32", 2, 3, 4)};
+  call[1].strides = call[3].strides = (ptrdiff_t[]){4, 8, 24};
+  call[2].strides = (ptrdiff_t[]){0, 0, 4};
+  EXPECT(sclk_invoke(find("saxpy"), call) == 0);
+  for (int i = 0; i < 24; i++)
+    EXPECT(((float *)r)[i] == ((float *)x)[i] + y[i / 6]);
+  call[2] = call[1];
+  EXPECT(sclk_invoke(find("saxpy"), call) == 0 && call[1].shape[0] == 2);
+  for (int i = 0; i < 24; i++)
+    EXPECT(((float *)r)[i] == 2 * ((float *)x)[i]);
 }
 
 static void takes_views(void) {
@@ -123,6 +152,10 @@ static void passes_values(void) {
   struct body by = {1, {.5, .25}, {0, 0}}, b[2] = {{1, {1, 2}, {3, 4}}, {5, {6, 7}, {8, 9}}}, s[2];
   EXPECT(INVOKE("shift", VALUE(&by, BODY), ARRAY(b, BODY, 2), ARRAY(s, BODY, 2)) == 0);
   EXPECT(s[1].id == 6 && s[1].at[1] == 7.25 && s[1].colour.red == 9 && s[0].at[0] == 1.5);
+
+  static struct body many[5000] = {{.id = 3}};
+  sclk_argument all = ARRAY(many, BODY, 5000);
+  EXPECT(INVOKE("shift", VALUE(many, BODY), all, all) == 0 && many[4999].id == 3);
 
   float w[3] = {1, 10, 100}, v[2][3] = {{1, 2, 3}, {4, 5, 6}}, weighed[2];
   EXPECT(INVOKE("weigh", ARRAY(w, "float32", 3), ARRAY(v, "float32", 2, 3),
@@ -225,6 +258,10 @@ int main(void) {
   matches_direct_calls(1, 1, 1);
   matches_direct_calls(3, 5, 37);
   matches_direct_calls(2, 3, 9001);
+  for (size_t n = 1; n < 7; n++)
+    for (size_t m = 1; m < 40; m += 2 + m / 7)
+      matches_bounded_calls(n, m, (n + m) % 3 == 0);
+  takes_transposed_arrays();
   takes_views();
   knows_positions();
   passes_values();

@@ -81,6 +81,11 @@ check_refused "a wrong rank" "with 2 offsets.*'x' is six.raw" run k.so slope x=s
 check_refused "an unknown edge" "'wrap' is not an edge" run k.so slope x=six.raw r=- -e x=wrap
 check_refused "too few items for a declared bound" 'has 2 items, but is declared with 3' \
   run k.so weigh w=1,2 v=six.raw r=-
+check_output "bounds may be parameters" 'table  pointer  int32\[n\]\[m\]' run -l k.so corner
+check_output "which enough items satisfy" '^6$' \
+  numbers d4 run k.so corner n=2 m=3 table=1,2,3,4,5,6 r=- -s 1
+check_refused "and too few do not" 'has 5 items, but is declared with 6' \
+  run k.so corner n=2 m=3 table=1,2,3,4,5 r=- -s 1
 check_refused "too few for a pointer" "n.raw: is too short: 'pick' went outside its 8 bytes" \
   run k.so pick table=n.raw i=2 r=-
 head -c 7 six.raw >seven.raw

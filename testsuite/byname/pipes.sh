@@ -50,12 +50,18 @@ one_feeder() {
   "${tool[@]}" k.so add a=a b=b sum=- | last_of 1000000
 }
 check_output "one program feeds two inputs" '^1999998$' one_feeder
+one_feeder_for_a_kernel() {
+  mkfifo x y
+  head -c 4000000 /dev/zero | tee y >x &
+  "${tool[@]}" k.so saxpy a=1 x=x y=y r=- | wc -c
+}
+check_output "a kernel's too" '^4000000$' one_feeder_for_a_kernel
 one_drain() {
   mkfifo sum twice
   "${tool[@]}" k.so both a=<(counting 1) b=<(counting 2) sum=sum twice=twice &
   "${tool[@]}" k.so add a=sum b=twice sum=- | last_of 1000000
 }
-check_output "or drains two outputs" '^4999995$' one_drain
+check_output "one program drains two outputs" '^4999995$' one_drain
 
 answers_at_once() {
   mkfifo question answer

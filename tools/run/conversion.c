@@ -117,6 +117,6 @@ const char *stored_type_name(const stored_type *type) {
   const stored_member *m = type->members;
   for (; m && strlen(parts) < LONGEST; m = m->next)
     parts = formatted("%s%s%s:%s%s", parts, *parts ? "," : "", m->name, stored_type_name(&m->type),
-                      extents_text(m->shape.rank, m->shape.extents, false));
+                      extents_text(m->shape.rank, m->shape.extents));
   return formatted("{%s%s}", parts, m ? ",..." : "");
 }

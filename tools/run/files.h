@@ -30,6 +30,9 @@ typedef struct {
   conversion conversion;
   char *staging; /* stored items that wait for it, or null if it is not needed */
   size_t staged_bytes;
+  char *loaded; /* what input_load_more has gathered */
+  size_t loaded_bytes;
+  size_t capacity;
 } input;
 
 /* Does not wait for a pipe to have a writer. */
@@ -47,14 +50,14 @@ bool input_is_ready(const input *in);
 /* Gives up to ROOM bytes of the parameter's items, waiting at most once. ROOM must hold an item. */
 size_t input_read(input *in, char *to, size_t room);
 
+/* Adds to `loaded`, waiting at most once. */
+void input_load_more(input *in);
+
 /* Returns all the items, and sets *BYTES. */
 char *input_load(input *in, size_t *bytes);
 
 /* Fails unless BYTES are a whole number of the parameter's elements. */
 void input_check_length(const input *in, uint64_t bytes);
-
-/* Loads the value of a plain parameter. */
-sclk_argument load_plain(const request *r);
 
 /* The bytes of one of a stream's elements. */
 size_t element_bytes(const sclk_parameter_info *p);

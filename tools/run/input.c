@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,7 +31,7 @@ size_t element_bytes(const sclk_parameter_info *p) {
 /* ---- Bytes */
 
 static void wait_for(const input *in) {
-  poll(&(struct pollfd){in->fd, POLLIN, 0}, 1, -1);
+  wait_for_files(&(struct pollfd){in->fd, POLLIN, 0}, 1, true);
 }
 
 /* Returns 0 at the end. */
@@ -119,20 +118,23 @@ size_t input_read(input *in, char *to, size_t room) {
 }
 
 /* A header is believed only as far as the items have come, or the file's size bears it out. */
-char *input_load(input *in, size_t *bytes) {
+void input_load_more(input *in) {
   size_t item = in->staging ? in->conversion.wanted_size : 1;
-  size_t capacity = bytes_left(in) == unknown ? STAGING_BYTES : (size_t)bytes_left(in);
-  char *data = NULL;
-  *bytes = 0;
-  do {
-    if (!data || capacity - *bytes < item) {
-      capacity += (data ? capacity : NPY_MAGIC_BYTES) + item;
-      if (!(data = sclk_buffer_resize_(data, capacity)))
-        fail("%s: is too large for the memory", in->name);
-    }
-    *bytes += input_read(in, data + *bytes, capacity - *bytes);
-  } while (!in->has_ended);
-  return data;
+  if (in->capacity - in->loaded_bytes < item) {
+    size_t expected = in->capacity > 0 ? in->capacity : input_size(in);
+    in->capacity += (expected > 0 ? expected : STAGING_BYTES) + item;
+    if (!(in->loaded = sclk_buffer_resize_(in->loaded, in->capacity)))
+      fail("%s: is too large for the memory", in->name);
+  }
+  in->loaded_bytes +=
+      input_read(in, in->loaded + in->loaded_bytes, in->capacity - in->loaded_bytes);
+}
+
+char *input_load(input *in, size_t *bytes) {
+  while (!in->has_ended)
+    input_load_more(in);
+  *bytes = in->loaded_bytes;
+  return in->loaded;
 }
 
 void input_check_length(const input *in, uint64_t bytes) {
@@ -140,7 +142,7 @@ void input_check_length(const input *in, uint64_t bytes) {
   size_t size = element_bytes(p);
   if (size == 0 || bytes % size == 0)
     return;
-  const char *extents = is_plain(p) ? "" : extents_text(p->rank, p->shape, false);
+  const char *extents = is_plain(p) ? "" : extents_text(p->rank, p->shape);
   fail("%s: ends within an element: its %" PRIu64 " bytes are not a whole number of %s%s, which "
        "has %zu",
        in->name, bytes, p->type->name, extents, size);
@@ -151,7 +153,8 @@ static void hold_in_memory(input *in, const char *data, size_t bytes) {
   in->pending = data;
   in->total = in->pending_bytes = bytes;
   in->done = 0;
-  in->staging = NULL;
+  in->staging = in->loaded = NULL;
+  in->loaded_bytes = in->capacity = 0;
   in->has_ended = false;
 }
 
@@ -186,8 +189,8 @@ static void check_element_shape(const input *in) {
     fits = s->extents[s->rank - d] == p->shape[p->rank - d];
   if (!fits && !is_plain(p))
     fail("%s: has shape %s, which does not end in the %s of each element of '%s'", in->name,
-         s->rank ? extents_text(s->rank, s->extents, false) : "()",
-         extents_text(p->rank, p->shape, false), p->name);
+         s->rank ? extents_text(s->rank, s->extents) : "()", extents_text(p->rank, p->shape),
+         p->name);
 }
 
 static void put_in_row_major_order(input *in) {
@@ -293,27 +296,4 @@ input *input_open(const request *r) {
          is_plain(p) && errno == ENOENT ? ", and it is not a number either" : "");
   }
   return in;
-}
-
-sclk_argument load_plain(const request *r) {
-  const sclk_parameter_info *p = r->parameter;
-  input *in = input_open(r);
-  input_start(in);
-  size_t bytes;
-  char *data = input_load(in, &bytes);
-  input_check_length(in, bytes);
-  sclk_argument argument = {data, p->type ? p->type->name : NULL, 1,
-                            .shape = {element_bytes(p) ? bytes / element_bytes(p) : 1}};
-  if (in->shape.rank != NO_SHAPE) {
-    argument.rank = in->shape.rank;
-    memcpy(argument.shape, in->shape.extents, sizeof argument.shape);
-  }
-  if (p->role == SCLK_PARAMETER_POINTER) {
-    argument.data = fenced_copy(data, bytes,
-                                formatted("%s: is too short: '%s' went outside its %zu bytes, "
-                                          "through '%s'",
-                                          in->name, r->info->name, bytes, p->name));
-    sclk_global_free(data);
-  }
-  return argument;
 }

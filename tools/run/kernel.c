@@ -17,10 +17,6 @@ static void set_array(sclk_argument *argument, const request *r, void *data, con
   memcpy(argument->shape, s->extents, sizeof argument->shape);
 }
 
-static const char *shape_text(int rank, const size_t *extents) {
-  return rank > 0 ? extents_text(rank, extents, false) : "one value";
-}
-
 /* ---- Inputs */
 
 static const shape *commanded_shape(const kernel_run *run, const request *r) {
@@ -72,43 +68,66 @@ static void set_edge(sclk_argument *argument, const request *r) {
     fail_usage("'%s' is not an edge; write periodic, edge, mirror or one value", r->edge);
 }
 
-static void start_stream(kernel_run *run, input *in) {
+static void find_stream_shape(kernel_run *run, const input *in) {
   const sclk_parameter_info *p = in->request->parameter;
-  input_start(in);
   if (run->stream_shape.rank == NO_SHAPE && in->shape.rank != NO_SHAPE && !is_reduction(p)) {
     run->stream_shape = in->shape;
     run->stream_shape.rank -= p->rank;
   }
 }
 
-static void load_stream(const kernel_run *run, input *in, sclk_argument *argument) {
-  progress_stage(formatted("reading %s", in->name), input_size(in));
-  size_t bytes;
-  char *data = input_load(in, &bytes);
-  shape s = in->shape.rank == NO_SHAPE ? shape_of_raw(run, in, bytes) : shape_of_npy(run, in);
-  set_array(argument, in->request, data, &s);
+static void describe_stream(const kernel_run *run, const input *in, sclk_argument *argument) {
+  shape s =
+      in->shape.rank == NO_SHAPE ? shape_of_raw(run, in, in->loaded_bytes) : shape_of_npy(run, in);
+  set_array(argument, in->request, in->loaded, &s);
   if (in->request->edge)
     set_edge(argument, in->request);
 }
 
-/* Files are all checked before any is loaded. A pipe may have to wait for the one before it. */
+/* Reads from whichever inputs are ready, since one program may feed several pipes. Returns false
+   once all have ended. */
+static bool load_more(input **inputs, int count) {
+  struct pollfd waits[count];
+  bool is_wanted = false, is_ready = false;
+  for (int i = 0; i < count; i++) {
+    bool is_open = inputs[i] && !inputs[i]->has_ended;
+    waits[i] = (struct pollfd){is_open ? inputs[i]->fd : -1, POLLIN, 0};
+    is_wanted |= is_open;
+    is_ready |= is_open && input_is_ready(inputs[i]);
+  }
+  wait_for_files(waits, count, is_wanted && !is_ready);
+  for (int i = 0; i < count; i++) {
+    input *in = inputs[i];
+    if (in && !in->has_ended && (waits[i].revents || input_is_ready(in)))
+      (in->has_started ? input_load_more : input_start)(in);
+  }
+  return is_wanted;
+}
+
+/* The headers of regular files are all checked before any is loaded. */
 static void load_inputs(kernel_run *run) {
   const request *requests = run->command->requests;
   int count = run->command->info->parameter_count;
+  uint64_t total = 0;
   for (int i = 0; i < count; i++) {
     if (is_plain(requests[i].parameter))
       run->arguments[i] = load_plain(&requests[i]);
     else if (requests[i].source)
       run->inputs[i] = input_open(&requests[i]);
-    if (run->inputs[i] && input_size(run->inputs[i]) > 0)
-      start_stream(run, run->inputs[i]);
-  }
-  for (int i = 0; i < count; i++) {
-    if (run->inputs[i]) {
-      start_stream(run, run->inputs[i]);
-      load_stream(run, run->inputs[i], &run->arguments[i]);
+    if (run->inputs[i] && input_size(run->inputs[i]) > 0) {
+      input_start(run->inputs[i]);
+      total += input_size(run->inputs[i]);
     }
   }
+  progress_stage("reading", total);
+  while (load_more(run->inputs, count))
+    continue;
+  for (int i = 0; i < count; i++)
+    if (run->inputs[i])
+      find_stream_shape(run, run->inputs[i]);
+  for (int i = 0; i < count; i++)
+    if (run->inputs[i])
+      describe_stream(run, run->inputs[i], &run->arguments[i]);
 }
 
 /* ---- Outputs */
@@ -160,18 +179,6 @@ static void print_reduction(const sclk_parameter_info *p, const sclk_argument *a
 
 /* ---- The call */
 
-void fail_call(const command *c, const sclk_argument *arguments) {
-  const char *text = sclk_last_fault();
-  for (int i = 0; i < c->info->parameter_count; i++) {
-    const request *r = &c->requests[i];
-    if (r->source && !is_value_list(r->source) &&
-        strstr(text, formatted("'%s'", r->parameter->name)))
-      text = formatted("%s\n  '%s' is %s, of shape %s", text, r->parameter->name, r->source,
-                       shape_text(arguments[i].rank, arguments[i].shape));
-  }
-  fail("%s", text);
-}
-
 void run_kernel(const command *c) {
   int count = c->info->parameter_count;
   kernel_run run = {c, allocate((size_t)count, sizeof *run.arguments),
@@ -192,8 +199,9 @@ void run_kernel(const command *c) {
   for (int i = 0; i < count; i++)
     if (outputs[i])
       write_output(outputs[i], &run.arguments[i]);
-  outputs_commit();
   for (int i = 0; i < count; i++)
     if (!outputs[i] && is_reduction(&c->info->parameters[i]))
       print_reduction(&c->info->parameters[i], &run.arguments[i]);
+  flush_stdout();
+  outputs_commit();
 }

@@ -37,8 +37,14 @@ static void print_clock(FILE *to, const sclk_parameter_info *p) {
     fputs(", endless", to);
 }
 
-static void print_type(FILE *to, const sclk_parameter_info *p) {
-  fprintf(to, "%s%s", p->type ? p->type->name : "any", extents_text(p->rank, p->shape, true));
+static void print_type(FILE *to, const sclk_info *info, const sclk_parameter_info *p) {
+  fputs(p->type ? p->type->name : "any", to);
+  for (int d = 0; d < p->rank; d++) {
+    if (p->shape[d])
+      fprintf(to, "[%zu]", p->shape[d]);
+    else
+      fprintf(to, "[%s]", p->bounds[d] < 0 ? "" : info->parameters[p->bounds[d]].name);
+  }
   bool is_composite =
       p->type && (p->type->kind == SCLK_TYPE_STRUCT || p->type->kind == SCLK_TYPE_BYTES);
   if (is_composite && strcmp(p->type->name, p->type->c_name) != 0)
@@ -61,7 +67,7 @@ void describe(FILE *to, const sclk_info *info) {
   }
   for (const sclk_parameter_info *p = info->parameters; p < end; p++) {
     fprintf(to, "  %-*s  %-*s  ", name_width, p->name, role_width, role_text(p));
-    print_type(to, p);
+    print_type(to, info, p);
     if (p->neighbour_rank)
       print_neighbours(to, p);
     if (p->clock)

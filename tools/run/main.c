@@ -3,7 +3,6 @@
 #include "tools/run/run.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,8 +49,7 @@ typedef struct {
 } options;
 
 static _Noreturn void finish(void) {
-  if (fflush(stdout) != 0 || ferror(stdout))
-    fail("standard output: %s", strerror(errno));
+  flush_stdout();
   exit(EXIT_SUCCESS);
 }
 

@@ -3,11 +3,9 @@
 
 #include "tools/run/files.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
 #include <string.h>
 
 enum {
@@ -208,8 +206,7 @@ static bool transfer(node_run *run, bool is_running) {
     is_wanted = true;
     is_ready |= ch->in && input_is_ready(ch->in);
   }
-  if (is_wanted && poll(waits, (nfds_t)run->channel_count, is_ready ? 0 : -1) < 0 && errno != EINTR)
-    fail("cannot wait for the files: %s", strerror(errno));
+  wait_for_files(waits, run->channel_count, is_wanted && !is_ready);
   for (int i = run->channel_count - 1; i >= 0; i--) {
     channel *ch = &run->channels[i];
     if (ch->out && waits[i].revents)

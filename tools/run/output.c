@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -136,7 +135,7 @@ void output_write_all(const output *out, const char *data, size_t bytes) {
     taken = output_write(out, data + done, bytes - done);
     progress_add(taken);
     if (taken == 0)
-      poll(&(struct pollfd){out->fd, POLLOUT, 0}, 1, -1);
+      wait_for_files(&(struct pollfd){out->fd, POLLOUT, 0}, 1, true);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <streamclk.h>
 
+#include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -49,6 +50,12 @@ typedef struct {
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Fails if what has been printed cannot be written. */
+void flush_stdout(void);
+
+/* Polls, and if BLOCKS waits until one of the files is ready. */
+void wait_for_files(struct pollfd *files, int count, bool blocks);
+
 /* Zeroed, and aligned for any item. */
 void *allocate(size_t count, size_t size);
 char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -56,8 +63,11 @@ char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The product of the extents, or SIZE_MAX if no array could have them. */
 size_t count_items(int rank, const size_t *extents);
 
-/* Such as "[4][5]", with "[]" for an extent of 0 if ZERO_IS_UNKNOWN. */
-const char *extents_text(int rank, const size_t *extents, bool zero_is_unknown);
+/* Such as "[4][5]". */
+const char *extents_text(int rank, const size_t *extents);
+
+/* The same, or at rank 0 "one value". */
+const char *shape_text(int rank, const size_t *extents);
 
 /* OUTER, followed by the dimensions of the parameter's element. */
 shape with_element(const request *r, const shape *outer);
@@ -97,6 +107,10 @@ void print_values(FILE *to, const sclk_type *type, int rank, const size_t *exten
 
 void run_kernel(const command *c);
 void run_node(const command *c);
+
+/* ---- arguments.c */
+
+sclk_argument load_plain(const request *r);
 
 /* Reports the fault of the last call, and the files of the parameters that it names. */
 _Noreturn void fail_call(const command *c, const sclk_argument *arguments);

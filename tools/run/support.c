@@ -1,7 +1,8 @@
-/* Messages, memory and shapes. */
+/* Messages, waiting, memory and shapes. */
 
 #include "tools/run/run.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,17 @@ void fail_usage(const char *format, ...) {
   complain(format, values);
   va_end(values);
   exit(EXIT_USAGE);
+}
+
+void flush_stdout(void) {
+  if (fflush(stdout) != 0 || ferror(stdout))
+    fail("standard output: cannot be written: %s", strerror(errno));
+}
+
+void wait_for_files(struct pollfd *files, int count, bool blocks) {
+  while (poll(files, (nfds_t)count, blocks ? -1 : 0) < 0)
+    if (errno != EINTR)
+      fail("cannot wait for the files: %s", strerror(errno));
 }
 
 void *allocate(size_t count, size_t size) {
@@ -59,12 +71,15 @@ size_t count_items(int rank, const size_t *extents) {
   return is_empty ? 0 : count;
 }
 
-const char *extents_text(int rank, const size_t *extents, bool zero_is_unknown) {
+const char *extents_text(int rank, const size_t *extents) {
   const char *text = "";
   for (int d = 0; d < rank; d++)
-    text = extents[d] || !zero_is_unknown ? formatted("%s[%zu]", text, extents[d])
-                                          : formatted("%s[]", text);
+    text = formatted("%s[%zu]", text, extents[d]);
   return text;
+}
+
+const char *shape_text(int rank, const size_t *extents) {
+  return rank > 0 ? extents_text(rank, extents) : "one value";
 }
 
 shape with_element(const request *r, const shape *outer) {

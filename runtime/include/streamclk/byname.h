@@ -83,6 +83,7 @@ typedef struct sclk_parameter_info {
   /* An element's own dimensions. For a pointer, those that it was declared with; 0 is unknown. */
   int rank;
   const size_t *shape;
+  const int *bounds; /* of a pointer: for each of those, the parameter that it is, or -1 */
   /* An input that is read with sclk_at: NEIGHBOUR_COUNT offsets of NEIGHBOUR_RANK numbers. */
   int neighbour_rank;
   size_t neighbour_count;

@@ -67,6 +67,15 @@ sclk_kernel void pick(const int *table, sclk_stream int i, sclk_out int r) {
   r = table[i];
 }
 
+sclk_kernel void corner(int n, size_t m, const int table[n][m], sclk_out int r) {
+  r = table[n - 1][m - 1];
+}
+
+/* With an edge on just one of its inputs, it has both a border and a margin. */
+sclk_kernel void mix(sclk_stream float x, sclk_stream float y, sclk_inout float r) {
+  r += sclk_at(x, -2, 1) + sclk_at(x, 1, -3) * sclk_at(y, 0, -1) + (float)sclk_index(0);
+}
+
 sclk_kernel void shift(struct body by, sclk_stream struct body b, sclk_out struct body r) {
   r.id = b.id + by.id;
   r.at[0] = b.at[0] + by.at[0];
