@@ -53,12 +53,12 @@ static bool never(const checker *c, const plan_node *node, isl_map *pairs,
   return cannot_happen(c, compared(c, node, pairs, test));
 }
 
-/* The pace must be all that a tile of the wavefront runs. */
+/* The pace must be all that a tile of the wavefront runs, and go in order, which pieces do not. */
 static bool has_sound_pace(const plan_node *wavefront) {
   const plan_node *node = wavefront->pace->parent;
   while (node && node != wavefront && node->kind == PLAN_SEQUENCE && node->children.count == 1)
     node = node->parent;
-  return node == wavefront && wavefront->kind == PLAN_TILE;
+  return node == wavefront && wavefront->kind == PLAN_TILE && !wavefront->pace->whole;
 }
 
 static bool wavefront_keeps(const checker *c, const plan_node *node, isl_map *pairs) {

@@ -121,7 +121,7 @@ static bool pace_by_stages(planner *p, plan_node *tile, const plan_node *stages,
 
 static bool share_as_wavefront(planner *p, plan_node *node, const dependence_list *open) {
   const plan_node *pace = only_child(node);
-  if (node->kind != PLAN_TILE || !only_goes_forwards(p, node->row, open))
+  if (node->kind != PLAN_TILE || pace->whole || !only_goes_forwards(p, node->row, open))
     return false;
   /* If nothing joins the tiles inside, it is better to share those. */
   bool keeps_pace =
