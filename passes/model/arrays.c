@@ -35,6 +35,10 @@ static ir_expr *find_choice(loop_model *model, poly address) {
   list_each (term, address.terms)
     for (int i = 0; i < term->degree; i++) {
       ir_expr *atom = term->atoms[i];
+      bool is_row = atom->op == IR_LOAD && atom->type.kind == IR_POINTER;
+      ir_expr *of_table = is_row ? find_choice(model, poly_of(model->ir, atom->operands[0])) : NULL;
+      if (of_table)
+        return of_table;
       if (atom->op != IR_SELECT || nest_is_fixed(model->nest, atom))
         continue;
       if (atom->type.kind == IR_POINTER || has_row_length(model, atom->operands[1]) ||
@@ -55,7 +59,7 @@ static void add_plain(finder *f, model_access access, poly address) {
   access.offset = poly_expr(ir, poly_add(ir, address, poly_of(ir, base), -1));
   if (base->op == IR_LOAD) {
     poly entry = poly_of(ir, base->operands[0]);
-    access.row_always_read = !base->guard;
+    access.row_always_read &= !base->guard;
     base = poly_base(entry);
     access.row = poly_expr(ir, poly_add(ir, entry, poly_of(ir, base), -1));
   }
@@ -76,6 +80,7 @@ static void add_choices(finder *f, model_access access, ir_expr *address, int ch
   poly p = poly_of(ir, address);
   ir_expr *choice = choices < MAX_CHOICES ? find_choice(f->model, p) : NULL;
   if (!choice) {
+    access.row_always_read = choices == 0;
     add_plain(f, access, p);
     return;
   }

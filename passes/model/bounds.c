@@ -175,6 +175,7 @@ value_bounds bounds_of_set(loop_model *model, isl_set *values) {
 typedef struct {
   ir_expr *factor;
   poly sum;
+  bool is_quotient;
 } term_group;
 
 typedef struct {
@@ -239,20 +240,60 @@ static value_bounds bounds_of_sum(loop_model *model, isl_set *domain, ir_expr *s
   return bounds;
 }
 
+/* A quotient that isl cannot express still rises with its dividend. */
+static bool is_steep_quotient(loop_model *model, isl_set *domain, ir_expr *e) {
+  if ((e->op != IR_DIV && e->op != IR_FLOOR_DIV) || !nest_is_tame(model->nest, e) ||
+      interval_of(&model->intervals, e->operands[1]).low < 1)
+    return false;
+  isl_pw_aff *value = affine_value(model, domain, e);
+  isl_pw_aff_free(value);
+  return !value;
+}
+
+static value_bounds bounds_of_quotient(loop_model *model, isl_set *domain, const ir_expr *e) {
+  value_bounds bounds = bounds_of_index(model, domain, e->operands[0]);
+  if (bounds.low) {
+    bounds.low = ir_binary(model->ir, e->op, bare(&bounds, bounds.low), e->operands[1]);
+    bounds.high = ir_binary(model->ir, e->op, bare(&bounds, bounds.high), e->operands[1]);
+  }
+  return bounds;
+}
+
+/* Gives each such quotient a group of its own. */
+static grouping with_quotients_apart(loop_model *model, isl_set *domain, const grouping *all) {
+  grouping apart = {.fixed = all->fixed};
+  list_each (group, all->groups) {
+    term_group rest = *group;
+    list_each (term, group->sum.terms) {
+      if (term->degree != 1 || !is_steep_quotient(model, domain, term->atoms[0]))
+        continue;
+      term_group own = {ir_scale(model->ir, group->factor, term->coefficient),
+                        poly_of(model->ir, term->atoms[0]), .is_quotient = true};
+      list_push(model->memory, apart.groups, own);
+      rest.sum = poly_add(model->ir, rest.sum, poly_of_term(model->ir, *term), -1);
+    }
+    if (rest.sum.terms.count > 0)
+      list_push(model->memory, apart.groups, rest);
+  }
+  return apart;
+}
+
 /* Bounds that leave out `exists`. */
 static value_bounds bounds_of_groups(loop_model *model, isl_set *domain, const grouping *all) {
   ir_context *ir = model->ir;
   value_bounds bounds = {.low = ir_number(ir, 0), .high = ir_number(ir, 0)};
-  list_each (group, all->groups) {
+  grouping apart = with_quotients_apart(model, domain, all);
+  list_each (group, apart.groups) {
     int64_t content = poly_content(group->sum);
     ir_expr *sum = poly_expr(ir, poly_divide(ir, group->sum, content));
-    value_bounds part = bounds_of_sum(model, domain, sum);
+    value_bounds part = group->is_quotient ? bounds_of_quotient(model, domain, sum)
+                                           : bounds_of_sum(model, domain, sum);
     if (!part.low)
       return part;
     ir_expr *factor = ir_scale(ir, group->factor, content);
     ir_expr *from = ir_mul(ir, bare(&part, part.low), factor);
     ir_expr *to = ir_mul(ir, bare(&part, part.high), factor);
-    bool positive = factor->op == IR_CONSTANT;
+    bool positive = factor->op == IR_CONSTANT && factor->integer > 0;
     bounds.low = ir_add(ir, bounds.low, positive ? from : ir_min(ir, from, to));
     bounds.high = ir_add(ir, bounds.high, positive ? to : ir_max(ir, from, to));
   }

@@ -1,7 +1,13 @@
 /* Dependence analysis. */
 #include "passes/model/dependences.h"
+#include "passes/algebra/poly.h"
+#include "passes/ir/build.h"
+#include "passes/ir/walk.h"
+#include "passes/nest/facts.h"
 
 #include "passes/model/reductions.h"
+
+#include <stdlib.h>
 
 enum {
   DEPENDENCE_OPERATIONS = 3000000,
@@ -74,6 +80,42 @@ static void add_pairs(loop_model *model, dependence_list *all, dependence found)
   list_push(model->memory, *all, arena_copy(model->memory, &found, sizeof found));
 }
 
+/* Whether the access steps through memory with the innermost loop, at least an item at a time. */
+static bool steps_onwards(const loop_model *model, const model_access *access) {
+  ir_var *counter = access->statement->parent->counter;
+  poly step;
+  poly rest;
+  poly_split(model->ir, poly_of(model->ir, access->offset), ir_use(model->ir, counter), &step,
+             &rest);
+  return poly_is_constant(step) && llabs(poly_constant(step)) >= ir_type_bytes(access->type) &&
+         !ir_mentions(poly_expr(model->ir, rest), counter) && !access->follows_changing_data &&
+         !nest_facts(model->nest, access->offset).data;
+}
+
+/* An array without subscripts counts as one place. But in `y[i * hop + j]`, whatever the windows
+   share, no two iterations of one run of j meet. */
+static bool walks_one_window(const loop_model *model, const model_statement *statement,
+                             const model_array *array) {
+  if (array->strides.count > 0 || array->is_scalar || array->has_rows || !statement->parent)
+    return false;
+  const model_access *first = NULL;
+  list_each (access, statement->accesses) {
+    if ((*access)->array != array)
+      continue;
+    first = first ? first : *access;
+    if ((*access)->offset != first->offset || !steps_onwards(model, *access))
+      return false;
+  }
+  return true;
+}
+
+static isl_map *in_different_runs(const model_statement *statement, isl_map *pairs) {
+  isl_map *same_run = isl_map_copy(pairs);
+  for (int d = 0; d + 1 < statement->depth; d++)
+    same_run = isl_map_equate(same_run, isl_dim_in, d, isl_dim_out, d);
+  return isl_map_subtract(pairs, same_run);
+}
+
 static void add_conflicts(loop_model *model, dependence_list *all, const footprint *a,
                           const footprint *b) {
   dependence found = {
@@ -88,6 +130,8 @@ static void add_conflicts(loop_model *model, dependence_list *all, const footpri
     found.update = a->first;
   }
   found.pairs = in_source_order(found.source, found.sink, conflicts(a->elements, b->elements));
+  if (found.source == found.sink && walks_one_window(model, found.source, a->first->array))
+    found.pairs = in_different_runs(found.source, found.pairs);
   add_pairs(model, all, found);
 }
 

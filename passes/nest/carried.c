@@ -6,7 +6,8 @@
 
 enum {
   MAX_PERIOD = 4,
-  MAX_STEP_DEPTH = 40
+  MAX_STEP_DEPTH = 40,
+  MAX_FLAG_DEPTH = 8
 };
 
 static void carry(executor *run, carried_set *set, ir_var *var) {
@@ -230,20 +231,70 @@ static ir_expr *adopt_inner_local(executor *run, const carried_value *value, nes
   return load->address;
 }
 
+/* For a flag such as `if (...) changed = 1`, whether `e` raises it; else null. */
+static ir_expr *raises_flag(const executor *run, carried_value *value, ir_expr *e, int depth) {
+  if (e == value->symbol)
+    return ir_truth(run->ir, false);
+  if (e->op == IR_CONSTANT && (!value->raised || value->raised == e)) {
+    value->raised = e;
+    return ir_truth(run->ir, true);
+  }
+  if (e->op != IR_SELECT || depth > MAX_FLAG_DEPTH)
+    return NULL;
+  ir_expr *yes = raises_flag(run, value, e->operands[1], depth + 1);
+  ir_expr *no = yes ? raises_flag(run, value, e->operands[2], depth + 1) : NULL;
+  return no ? ir_select(run->ir, e->operands[0], yes, no) : NULL;
+}
+
+/* Whether any iteration raises a flag is an integer reduction, and so free of order. */
+static bool spill_as_flag(executor *run, carried_value *value, nest_loop *loop) {
+  ir_context *ir = run->ir;
+  ir_expr *raises = raises_flag(run, value, value->next, 0);
+  if (!raises || !value->raised) {
+    value->raised = NULL;
+    return false;
+  }
+  nest_loop *outer = run->loop;
+  ir_var *flag = ir_new_var(ir, value->var->name, ir_signed(32));
+  value->local = carried_new_local(run, flag, outer);
+  carried_store(run, value->local, ir_integer(ir, flag->type, 0));
+  run->loop = loop;
+  ir_expr *before = carried_load(run, value->local, flag);
+  carried_store(run, value->local,
+                ir_binary(ir, IR_OR, before, ir_convert(ir, flag->type, raises)));
+  run->loop = outer;
+  return true;
+}
+
+static void spill_as_it_is(executor *run, carried_value *value, nest_loop *loop) {
+  nest_loop *outer = run->loop;
+  ir_expr *adopted = adopt_inner_local(run, value, loop);
+  value->local = adopted ? adopted : carried_new_local(run, value->var, outer);
+  nest_role(run->nest, value->local).local->is_carried = true;
+  carried_store(run, value->local, value->first);
+  run->loop = loop;
+  if (!adopted)
+    carried_store(run, value->local, value->next);
+  run->loop = outer;
+}
+
+ir_expr *carried_reload(executor *run, const carried_value *value) {
+  if (!value->raised)
+    return carried_load(run, value->local, value->var);
+  ir_expr *flag = carried_load(run, value->local, nest_role(run->nest, value->local).local->origin);
+  return ir_select(run->ir, ir_convert(run->ir, ir_bool(), flag), value->raised, value->first);
+}
+
 void carried_spill(executor *run, carried_set *set, nest_loop *loop) {
   nest_loop *outer = run->loop;
   nest_items starts = {0};
   list_each (value, set->values) {
     if (value->closed)
       continue;
-    ir_expr *adopted = adopt_inner_local(run, value, loop);
-    value->local = adopted ? adopted : carried_new_local(run, value->var, outer);
-    nest_role(run->nest, value->local).local->is_carried = true;
-    carried_store(run, value->local, value->first);
+    if (!spill_as_flag(run, value, loop))
+      spill_as_it_is(run, value, loop);
     run->loop = loop;
-    if (!adopted)
-      carried_store(run, value->local, value->next);
-    value->closed = carried_load(run, value->local, value->var);
+    value->closed = carried_reload(run, value);
     list_push(run->nest->job->memory, starts, list_last(loop->body));
     loop->body.count--;
     run->loop = outer;

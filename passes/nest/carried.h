@@ -15,6 +15,7 @@ typedef struct {
   bool no_wrap;      /* the source promises that those steps do not wrap */
   ir_expr *promised; /* the same as `closed` but known not to wrap, in iterations that run */
   ir_expr *local;    /* its address, once it is in memory */
+  ir_expr *raised;   /* if set, the only value that it is given; the local says whether it was */
 } carried_value;
 
 typedef struct {
@@ -42,6 +43,9 @@ bool carried_is_invariant(const executor *run, const carried_set *set, const ir_
 /* Moves what has no closed form into locals, and gives it the loaded value as its form. Call it
    outside `loop`, before that is added to the items. */
 void carried_spill(executor *run, carried_set *set, nest_loop *loop);
+
+/* Loads a value that was spilled. */
+ir_expr *carried_reload(executor *run, const carried_value *value);
 
 /* A value that is kept in a local of its own: stores it at the current place, or loads it. */
 ir_expr *carried_new_local(executor *run, const ir_var *var, nest_loop *scope);

@@ -9,7 +9,8 @@
    many steps the rest stays as it is. */
 enum {
   MAX_STEPS = 2000,
-  MAX_SHIFT = 40
+  MAX_SHIFT = 40,
+  MAX_PHASE_BITS = 12
 };
 
 lifter lifter_create(loop_nest *nest, const nest_item *place) {
@@ -130,13 +131,20 @@ static ir_expr *lift_mask(lifter *lift, ir_expr *e) {
   return combine(lift, IR_SUB, value, ir_mul(ir, quotient, modulus));
 }
 
+/* The top bits of an unsigned number, such as an oscillator's phase, which is meant to wrap. */
+static bool is_phase(const ir_expr *e) {
+  return e->op == IR_SHR && e->type.kind == IR_UNSIGNED && e->type.bits >= 32 &&
+         e->operands[1]->op == IR_CONSTANT &&
+         e->operands[1]->integer >= e->type.bits - MAX_PHASE_BITS;
+}
+
 /* Operations that need true values and give one. Null for any other. */
 static ir_expr *lift_ordered(lifter *lift, ir_expr *e) {
   if (e->op == IR_AND)
     return lift_mask(lift, e);
   bool extreme = e->op == IR_MIN || e->op == IR_MAX;
   bool divides = e->op == IR_DIV || e->op == IR_REM || e->op == IR_FLOOR_DIV;
-  if (!ir_is_integer(e->type) || !(extreme || divides || e->op == IR_SHR))
+  if (!ir_is_integer(e->type) || !(extreme || divides || e->op == IR_SHR) || is_phase(e))
     return NULL;
   ir_expr *a = lift_exact(lift, e->operands[0]);
   if (e->op == IR_SHR)

@@ -295,7 +295,7 @@ static ir_expr **keep_last_values(loop_reading *reading) {
   for (int i = 0; i < reading->at_end.count; i++) {
     binding left = reading->at_end.items[i];
     list_each (value, reading->carried.values)
-      if (value->next == left.value)
+      if (value->next == left.value && !value->raised)
         locals[i] = value->local;
     if (locals[i] || !nest_facts(run->nest, ir_rewrite(&forms, left.value)).data)
       continue;
@@ -323,8 +323,7 @@ static void assign_carried_values(const loop_reading *reading) {
       in_iteration(reading, ir_max(run->ir, reading->trips, ir_number(run->ir, 0)), false);
   list_each (value, reading->carried.values)
     execute_assign(run, value->var,
-                   value->local ? carried_load(run, value->local, value->var)
-                                : ir_rewrite(&after, value->symbol));
+                   value->local ? carried_reload(run, value) : ir_rewrite(&after, value->symbol));
 }
 
 static void finish_loop(loop_reading *reading) {
