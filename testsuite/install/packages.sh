@@ -24,6 +24,8 @@ if [[ -z $EMULATOR ]] && command -v dpkg-shlibdeps >/dev/null &&
     "gcc-[0-9]+ \(= $(plain_gcc -dumpfullversion).*libc6" dpkg-deb --field streamclk_*.deb Depends
   check_output "the package lets GCC find the plugin by name" \
     "$(plain_gcc -print-file-name=plugin)/streamclk.so -> " dpkg-deb --contents streamclk_*.deb
+  check_output "and has streamclk-run" 'usr/bin/streamclk-run.*man1/streamclk-run.1' \
+    dpkg-deb --contents streamclk_*.deb
 else
   skip "make deb"
 fi
