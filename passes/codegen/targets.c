@@ -10,7 +10,9 @@
 enum {
   LOOP_WEIGHT = 6,
   VECTOR_LOOP_WEIGHT = 40,
-  WEIGHT_BUDGET = 4000
+  WEIGHT_BUDGET = 4000,
+  /* Lanes that go one by one under a guard are a branch each, which no weight foresees. */
+  MOST_BRANCHES = 600
 };
 
 static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_isa *isa) {
@@ -68,17 +70,36 @@ bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_mac
          WEIGHT_BUDGET;
 }
 
-/* Returns the most lanes that any loop got. */
-static int build_for(ir_context *ir, ir_function *function, const ir_machine *machine,
-                     const ir_isa *isa, bool is_own) {
-  int most = 0;
-  ir_function_list parts = threads_outline(ir, function, machine);
+static bool is_branch(const ir_expr *guard) {
+  return guard && guard->type.lanes == 1;
+}
+
+static int count_branches(ir_context *ir, const ir_function *function) {
+  int branches = 0;
+  ir_block all = ir_all_stmts(ir, &function->body);
+  list_each (statement, all)
+    branches += is_branch((*statement)->guard);
+  ir_expr_list parts = ir_block_parts(ir, &function->body);
+  list_each (part, parts)
+    branches += is_branch((*part)->guard);
+  return branches;
+}
+
+/* Vectorises the target's function, and returns its branches. */
+static int build_for(ir_context *ir, target_copy *target, const ir_machine *machine) {
+  bool is_own = target->isa == machine->isas[machine->isa_count - 1];
+  if (!target->has_copies)
+    drop_copies(ir, target->function);
+  target->threads = threads_planned(ir, target->function);
+  int branches = 0;
+  ir_function_list parts = threads_outline(ir, target->function, machine);
   list_each (part, parts) {
-    (*part)->isa = is_own ? NULL : isa;
-    int lanes = vectorise_function(ir, *part, machine, isa).lanes;
-    most = lanes > most ? lanes : most;
+    (*part)->isa = is_own ? NULL : target->isa;
+    int lanes = vectorise_function(ir, *part, machine, target->isa).lanes;
+    target->lanes = lanes > target->lanes ? lanes : target->lanes;
+    branches += count_branches(ir, *part);
   }
-  return most;
+  return branches;
 }
 
 target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
@@ -95,14 +116,13 @@ target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_m
     /* The narrowest added unit is the one that most CPUs have. */
     if (!all_units && i + 2 < machine->isa_count)
       continue;
-    if (weight > WEIGHT_BUDGET)
-      drop_copies(ir, fitted[i]);
-    bool own = i + 1 == machine->isa_count;
-    ir_sharing threads = threads_planned(ir, fitted[i]);
-    int lanes = build_for(ir, fitted[i], machine, isa, own);
-    if (own || lanes > 1)
-      list_push(ir_arena(ir), targets,
-                (target_copy){isa, fitted[i], lanes, weight <= WEIGHT_BUDGET, threads});
+    target_copy target = {isa, fitted[i], .has_copies = weight <= WEIGHT_BUDGET};
+    if (build_for(ir, &target, machine) > MOST_BRANCHES && target.has_copies) {
+      target = (target_copy){isa, fit_to(ir, loops, isa), .has_copies = false};
+      build_for(ir, &target, machine);
+    }
+    if (i + 1 == machine->isa_count || target.lanes > 1)
+      list_push(ir_arena(ir), targets, target);
   }
   return targets;
 }

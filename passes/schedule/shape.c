@@ -1,6 +1,7 @@
 /* Chooses a statement's vector loop, the loops inside it and the loop jammed round it. Vectors go
    across independent results, so a sum keeps its order in every lane. */
 #include "passes/ir/build.h"
+#include "passes/ir/walk.h"
 #include "passes/model/reductions.h"
 #include "passes/schedule/planner.h"
 
@@ -140,12 +141,20 @@ static double idle_lanes_factor(const chooser *c, int d) {
   return trips >= 1 && trips < TYPICAL_LANES ? TYPICAL_LANES / trips : 1;
 }
 
+static bool has_guarded_scatter(const model_statement *statement, int d) {
+  list_each (access, statement->accesses)
+    if ((*access)->guard && access_is_scattered(*access, d) &&
+        ir_contains_op((*access)->guard, IR_LOAD))
+      return true;
+  return false;
+}
+
 static void consider_vector(const chooser *c, loop_shape *best, int d, dimension_set inside) {
   loop_shape shape = {.innermost = d, .vector = true, .inside = inside};
   /* Lanes can be transposed in registers if the loop that streams is jammed round them. */
   int jammed = inside == 0 ? streaming_dimension(c, d) : NO_COUNTER;
-  bool transposes = jammed != NO_COUNTER && row_for(c->band, c->statement, jammed) &&
-                    is_parallel(c, jammed, 1U << d);
+  bool transposes = jammed != NO_COUNTER && !has_guarded_scatter(c->statement, d) &&
+                    row_for(c->band, c->statement, jammed) && is_parallel(c, jammed, 1U << d);
   shape.cost =
       transposes ? cost_as_transposition(c->statement, d) : cost_as_vector(c->statement, d, inside);
   shape.cost *= idle_lanes_factor(c, d);
