@@ -34,9 +34,9 @@ static tree operand_variable(tree expression, int i) {
   return variable_in(CALL_EXPR_ARG(expression, call_in(expression)->operands.items[i].base));
 }
 
-static bool takes_connectors(tree function) {
+bool has_parameter(tree function, bool (*is_wanted)(const_tree)) {
   for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
-    if (is_connector(parameter))
+    if (is_wanted(parameter))
       return true;
   return false;
 }
@@ -144,7 +144,7 @@ void mark_collective_calls(tree function) {
   each_body(function, [&](tree *body) {
     each_part(body, [&](tree *part, int *) {
       tree callee = TREE_CODE(*part) == CALL_EXPR ? get_callee_fndecl(*part) : NULL_TREE;
-      if (callee && (call_of_site(callee) || takes_connectors(callee)))
+      if (callee && (call_of_site(callee) || has_parameter(callee, is_connector)))
         calls.safe_push(*part);
     });
   });

@@ -27,13 +27,32 @@ bool shared_in_use() {
   return lookup_name(get_identifier("sclk_shared_alloc_"));
 }
 
+/* The calls that give the current function's memstreams their memory, by declaration. That is null
+   once single elements may be reached. */
+static tree allocations; /* a TREE_LIST */
+
+void note_elements_reached(tree decl) {
+  for (tree entry = allocations; entry; entry = TREE_CHAIN(entry))
+    if (TREE_PURPOSE(entry) == decl)
+      TREE_PURPOSE(entry) = NULL_TREE;
+}
+
+void drop_unused_windows() {
+  for (; allocations; allocations = TREE_CHAIN(allocations)) {
+    tree *has_window = &CALL_EXPR_ARG(TREE_VALUE(allocations), 1);
+    if (TREE_PURPOSE(allocations))
+      *has_window = build_zero_cst(TREE_TYPE(*has_window));
+  }
+}
+
 tree shared_allocation(location_t where, tree decl, tree element_size, const vec<tree> &extents) {
   tree block = block_of(decl);
   tree memory = runtime_call(where, "sclk_shared_alloc_",
-                             {describe_site(where), index_constant(block != NULL_TREE),
-                              block ? block : index_constant(0), element_size,
-                              index_constant(extents.length())},
+                             {describe_site(where), index_constant(1),
+                              index_constant(block != NULL_TREE), block ? block : index_constant(0),
+                              element_size, index_constant(extents.length())},
                              extents);
+  allocations = front_keep(tree_cons(decl, memory, allocations));
   /* A declaration keeps its notes, and so must not keep an expression. */
   if (block)
     set_block(decl, integer_one_node);

@@ -178,6 +178,7 @@ static tree move(const shared_access *a, tree value) {
   tree type = TYPE_MAIN_VARIANT(TREE_TYPE(a->lvalue));
   if (!tree_fits_shwi_p(TYPE_SIZE_UNIT(type)))
     return refuse(where, "a shared element has no constant size", "use its members one by one");
+  note_elements_reached(a->draft.whole);
   tree arguments[] = {fold_convert(ptr_type_node, a->draft.site), start_of(a->draft.whole),
                       a->address, build_int_cst(integer_type_node, a->is_strict), value};
   return build_call_expr_loc_array(where, mover_for(where, type, value), value ? 5 : 4, arguments);
@@ -210,7 +211,9 @@ static tree lower_write(access_lowering *l, tree change) {
   tree result;
   if (TREE_CODE(change) == MODIFY_EXPR) {
     const shared_access *outer = l->assigned;
-    l->assigned = &a;
+    bool may_change_index =
+        TREE_SIDE_EFFECTS(TREE_OPERAND(change, 1)) && !TREE_SIDE_EFFECTS(lvalue);
+    l->assigned = may_change_index ? nullptr : &a;
     lower(l, &TREE_OPERAND(change, 1));
     l->assigned = outer;
     result = move(&a, TREE_OPERAND(change, 1));
@@ -262,10 +265,10 @@ static void lower_declaration(access_lowering *l, tree decl) {
 static void lower_clauses(access_lowering *l, tree clause) {
   for (; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     omp_clause_code code = OMP_CLAUSE_CODE(clause);
-    if (code > OMP_CLAUSE__CACHE_ && omp_clause_num_ops[code] > 0)
+    if (code > OMP_CLAUSE__SCANTEMP_ && omp_clause_num_ops[code] > 0)
       lower(l, &OMP_CLAUSE_OPERAND(clause, 0));
-    else if (code <= OMP_CLAUSE__CACHE_ && code != OMP_CLAUSE_SHARED && OMP_CLAUSE_DECL(clause) &&
-             shared_whole(OMP_CLAUSE_DECL(clause)))
+    else if (code <= OMP_CLAUSE__SCANTEMP_ && code != OMP_CLAUSE_SHARED &&
+             OMP_CLAUSE_DECL(clause) && shared_whole(OMP_CLAUSE_DECL(clause)))
       refuse(OMP_CLAUSE_LOCATION(clause), "a shared memstream cannot have a copy for each thread",
              "use a plain variable in this clause, and assign it afterwards");
   }
@@ -307,6 +310,15 @@ static void lower(access_lowering *l, tree *expression) {
   walk_tree(expression, step, l, nullptr);
 }
 
+static void note_passed(tree *part, int *) {
+  tree callee = TREE_CODE(*part) == CALL_EXPR ? get_callee_fndecl(*part) : NULL_TREE;
+  if (!callee || !has_parameter(callee, is_shared))
+    return;
+  for (int i = 0; i < call_expr_nargs(*part); i++)
+    if (tree variable = variable_reached(CALL_EXPR_ARG(*part, i)))
+      note_elements_reached(variable);
+}
+
 static bool file_is_strict;
 
 void lower_shared_accesses(tree function) {
@@ -314,12 +326,14 @@ void lower_shared_accesses(tree function) {
     return;
   mark_collective_calls(function);
   each_body(function, [&](tree *body) {
+    each_part(body, note_passed);
     access_lowering l;
     l.where = DECL_SOURCE_LOCATION(function);
     l.is_strict = file_is_strict;
     l.assigned = nullptr;
     lower(&l, body);
   });
+  drop_unused_windows();
 }
 
 /* ---- sclk_owner */

@@ -24,6 +24,11 @@ bool shared_in_use();
 /* The call that gives the memstream DECL its memory. */
 tree shared_allocation(location_t where, tree decl, tree element_size, const vec<tree> &extents);
 
+/* An MPI window takes milliseconds to make, so a memstream only gets one if its function reaches
+   single elements of it, or passes it on. */
+void note_elements_reached(tree decl);
+void drop_unused_windows();
+
 /* Reports that DECL has both sclk_shared and sclk_stream, and returns false. */
 bool refuse_shared_stream(tree decl);
 
@@ -44,6 +49,8 @@ void lower_shared_accesses(tree function);
 
 /* CALL is the runtime's call for the draft. Returns that, or its namesake for shared streams. */
 tree shared_form_of(const call_draft *draft, tree call);
+
+bool has_parameter(tree function, bool (*is_wanted)(const_tree));
 
 /* Marks the collective calls of a function that has been parsed, and tells `report` of them. */
 void mark_collective_calls(tree function);

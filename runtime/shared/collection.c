@@ -11,11 +11,36 @@ static bool is_alone(const job *j) {
 
 /* ---- Reductions */
 
+/* Processes take turns at this, so the commonest sums are spared a call for each run. A sum is the
+   reduction whose identity is -0. Returns false for any other. */
+static bool add_reals(const reducer *r, const sclk_sink *values) {
+  const sclk_parameter *p = r->parameter;
+  if (r->block_count != 1 || p->kind != 'f' || p->item_rank > 0 || !p->identity)
+    return false;
+  if (p->item_size == sizeof(double) && *(const double *)p->identity == 0) {
+    double total = *(double *)r->totals;
+    for (size_t i = 0; i < values->count; i++)
+      total += ((const double *)values->data)[i];
+    *(double *)r->totals = total;
+    return true;
+  }
+  if (p->item_size == sizeof(float) && *(const float *)p->identity == 0) {
+    float total = *(float *)r->totals;
+    for (size_t i = 0; i < values->count; i++)
+      total += ((const float *)values->data)[i];
+    *(float *)r->totals = total;
+    return true;
+  }
+  return false;
+}
+
 static void fold_own_runs(const collection *c, const reducer *r) {
   for (int part = 0; part < PART_COUNT; part++) {
     const sclk_sink *values = c->logs[part], *blocks = values + 1;
     if (values->failed || (r->block_count > 1 && blocks->failed))
       sclk_required(c->site, NULL);
+    if (add_reals(r, values))
+      continue;
     for (size_t i = 0; i < values->count; i++)
       sclk_reducer_add_run(r, r->block_count > 1 ? ((const size_t *)blocks->data)[i] : 0,
                            values->data + i * r->element_size);

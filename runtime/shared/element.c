@@ -3,6 +3,7 @@
 #include "runtime/shared/region.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Threads take turns in MPI. */
@@ -54,6 +55,10 @@ int sclk_shared_owner_(const sclk_site *site, const void *array, const void *ite
   return locate(site, array, item, 0, &p) ? p.owner : -1;
 }
 
+static MPI_Aint displacement_of(const place *p) {
+  return (MPI_Aint)(window_lead(p->region, p->owner) + p->offset);
+}
+
 /* ---- Relaxed accesses. A process sees its own in order, though writes travel meanwhile. */
 
 static void await_own_writes(const place *p) {
@@ -67,7 +72,7 @@ static void await_own_writes(const place *p) {
 static void get(const place *p, void *value) {
   int size = (int)length_of(p->bytes);
   await_own_writes(p);
-  MPI_Get(value, size, MPI_BYTE, p->owner, (MPI_Aint)p->offset, size, MPI_BYTE, p->region->window);
+  MPI_Get(value, size, MPI_BYTE, p->owner, displacement_of(p), size, MPI_BYTE, p->region->window);
   MPI_Win_flush_local(p->owner, p->region->window);
 }
 
@@ -75,7 +80,7 @@ static void put(const place *p, const void *value) {
   region *r = p->region;
   int size = (int)length_of(p->bytes);
   await_own_writes(p);
-  MPI_Put(value, size, MPI_BYTE, p->owner, (MPI_Aint)p->offset, size, MPI_BYTE, r->window);
+  MPI_Put(value, size, MPI_BYTE, p->owner, displacement_of(p), size, MPI_BYTE, r->window);
   MPI_Win_flush_local(p->owner, r->window);
   span before = is_empty(r->pending) ? p->bytes : r->pending;
   r->pending = (span){least(before.lo, p->bytes.lo), greatest(before.hi, p->bytes.hi)};
@@ -84,7 +89,7 @@ static void put(const place *p, const void *value) {
 /* ---- Strict accesses, which are atomic in the widest words that fit */
 
 static MPI_Datatype word_for(const place *p, int *count) {
-  size_t size = length_of(p->bytes), both = size | p->offset | sizeof(uint64_t);
+  size_t size = length_of(p->bytes), both = size | (size_t)displacement_of(p) | sizeof(uint64_t);
   size_t word = both & -both;
   *count = (int)(size / word);
   if (word == sizeof(uint64_t))
@@ -98,7 +103,7 @@ static MPI_Datatype word_for(const place *p, int *count) {
 static void access_strictly(const place *p, const void *written, void *read) {
   int count, has_message;
   MPI_Datatype word = word_for(p, &count);
-  MPI_Aint offset = (MPI_Aint)p->offset;
+  MPI_Aint offset = displacement_of(p);
   MPI_Win window = p->region->window;
   sclk_complete_accesses();
   if (written)
@@ -126,8 +131,14 @@ static void access_place(const sclk_site *site, const place *p, const void *writ
     access_at_home(p, written, read);
     return;
   }
-  if (!is_own)
+  if (!is_own && p->region->window == MPI_WIN_NULL) {
     sclk_join(site);
+    sclk_fault_(site, SCLK_ERROR_PROCESS,
+                "MPI has no one-sided access to process %d; with Open MPI 4 over TCP, pass "
+                "'--mca osc pt2pt' to mpirun",
+                p->owner);
+    abort();
+  }
   pthread_mutex_lock(&turn);
   if (p->region->window == MPI_WIN_NULL)
     access_at_home(p, written, read);

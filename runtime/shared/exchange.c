@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* GCC takes MPICH's MPI_STATUSES_IGNORE for an array of no length. */
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+
 enum {
   /* Up to this many spans of one share go straight from memory to memory, a message each. */
   MOST_DIRECT_SPANS = 8
@@ -78,33 +81,54 @@ static void post_pair(const job *j, exchange *x, const job_region *used, int use
   }
 }
 
-static void move_own(const job_region *used, bool is_homeward) {
-  list_each (s, used->bytes)
-    sclk_move_own(used->region, *s, is_homeward);
-}
-
-static void post_for_user(job *j, exchange *x, int user, bool is_homeward) {
-  int me = sclk_world.me;
+static void find_used(job *j, int user, bool is_homeward) {
   if (is_homeward)
     sclk_find_stray_writes(j, sclk_rows_for(j, user), user);
   else
     sclk_find_reads(j, sclk_rows_for(j, user));
-  list_each (used, j->regions) {
-    if (user != me) {
-      post_pair(j, x, used, user, me, is_homeward);
-      continue;
-    }
-    move_own(used, is_homeward);
-    for (int owner = 0; owner < sclk_world.count && used->bytes.count > 0; owner++)
-      if (owner != me)
-        post_pair(j, x, used, me, owner, is_homeward);
+}
+
+static void post_as_user(const job *j, exchange *x, const job_region *used, bool is_homeward) {
+  region *r = used->region;
+  int owner = 0;
+  list_each (s, used->bytes) {
+    sclk_move_own(r, *s, is_homeward);
+    int first = r->block ? 0 : sclk_owner_at(r, s->lo);
+    int last = r->block ? sclk_world.count - 1 : sclk_owner_at(r, s->hi - 1);
+    for (owner = first > owner ? first : owner; owner <= last; owner++)
+      if (owner != sclk_world.me)
+        post_pair(j, x, used, sclk_world.me, owner, is_homeward);
   }
 }
 
-/* This process comes first, so that it is ready to receive. */
+static bool touches_own_share(job *j, int first_user, int end_user) {
+  sclk_find_reads(j, sclk_rows_between(j, first_user, end_user));
+  list_each (used, j->regions)
+    list_each (s, used->bytes)
+      if (!is_empty(sclk_first_held(used->region, sclk_world.me, *s)))
+        return true;
+  return false;
+}
+
+/* Most processes use nothing of this one's, and are ruled out by halves. */
+static void post_as_owner(job *j, exchange *x, int first_user, int end_user, bool is_homeward) {
+  if (end_user - first_user == 1) {
+    find_used(j, first_user, is_homeward);
+    list_each (used, j->regions)
+      post_pair(j, x, used, first_user, sclk_world.me, is_homeward);
+  } else if (first_user < end_user && touches_own_share(j, first_user, end_user)) {
+    int middle = (first_user + end_user) / 2;
+    post_as_owner(j, x, first_user, middle, is_homeward);
+    post_as_owner(j, x, middle, end_user, is_homeward);
+  }
+}
+
 void sclk_post_exchange(job *j, exchange *x, bool is_homeward) {
-  for (int i = 0; i < sclk_world.count; i++)
-    post_for_user(j, x, (sclk_world.me + i) % sclk_world.count, is_homeward);
+  find_used(j, sclk_world.me, is_homeward);
+  list_each (used, j->regions)
+    post_as_user(j, x, used, is_homeward);
+  post_as_owner(j, x, 0, sclk_world.me, is_homeward);
+  post_as_owner(j, x, sclk_world.me + 1, sclk_world.count, is_homeward);
 }
 
 bool sclk_finish_exchange(exchange *x, bool waits) {

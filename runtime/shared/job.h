@@ -142,7 +142,11 @@ void sclk_cut_job(job *j);
 /* The nearest row, not after ROW, at which no run of a reduction is cut. */
 size_t sclk_between_runs(const job *j, size_t row);
 
-span sclk_rows_for(const job *j, int process);
+span sclk_rows_between(const job *j, int first_process, int end_process);
+
+static inline span sclk_rows_for(const job *j, int process) {
+  return sclk_rows_between(j, process, process + 1);
+}
 
 /* Sets the bytes of each of the job's regions to those that ROWS read, or to those that they write
    outside the share of PROCESS. */

@@ -45,14 +45,24 @@ static region *allocate(const declaration *d) {
   return sclk_new_region(d->site, cuts, rows ? d->bytes / rows : 0);
 }
 
+/* Some MPIs have no windows on some networks. Calls need none, so that is only a fault when another
+   process's element is wanted. */
 static void open_window(region *r) {
-  MPI_Win_create(r->home, (MPI_Aint)r->home_bytes, 1, MPI_INFO_NULL, sclk_world.processes,
-                 &r->window);
-  MPI_Win_lock_all(MPI_MODE_NOCHECK, r->window);
+  MPI_Comm processes = sclk_world.processes;
+  size_t lead = window_lead(r, sclk_world.me);
+  MPI_Comm_set_errhandler(processes, MPI_ERRORS_RETURN);
+  int has_failed = MPI_Win_create(r->home - lead, (MPI_Aint)(lead + r->home_bytes), 1,
+                                  MPI_INFO_NULL, processes, &r->window) != MPI_SUCCESS;
+  MPI_Comm_set_errhandler(processes, MPI_ERRORS_ARE_FATAL);
+  MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_MAX, processes);
+  if (has_failed)
+    r->window = MPI_WIN_NULL;
+  else
+    MPI_Win_lock_all(MPI_MODE_NOCHECK, r->window);
 }
 
-void *sclk_shared_alloc_(const sclk_site *site, bool dealt, ptrdiff_t block, size_t element_size,
-                         int rank, ...) {
+void *sclk_shared_alloc_(const sclk_site *site, bool has_window, bool dealt, ptrdiff_t block,
+                         size_t element_size, int rank, ...) {
   declaration d = {site, dealt, block, element_size, .rank = rank};
   va_list extents;
   va_start(extents, rank);
@@ -60,7 +70,8 @@ void *sclk_shared_alloc_(const sclk_site *site, bool dealt, ptrdiff_t block, siz
     d.shape[i] = (size_t)va_arg(extents, ptrdiff_t);
   va_end(extents);
   if (!check_declaration(&d) ||
-      !sclk_agree(&(step){site, STEP_DECLARE, signature_of(&d), rank, .shape = d.shape}))
+      !sclk_agree(&(step){site, STEP_DECLARE, signed_with(signature_of(&d), has_window), rank,
+                          .shape = d.shape}))
     abort();
   region *r = allocate(&d);
   if (!r) {
@@ -69,7 +80,7 @@ void *sclk_shared_alloc_(const sclk_site *site, bool dealt, ptrdiff_t block, siz
     abort();
   }
   sclk_number_region(r);
-  if (sclk_world.count > 1)
+  if (has_window && sclk_world.count > 1)
     open_window(r);
   return r->image;
 }

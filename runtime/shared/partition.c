@@ -64,10 +64,10 @@ void sclk_cut_job(job *j) {
     j->cuts[p] = sclk_between_runs(j, j->cuts[p]);
 }
 
-span sclk_rows_for(const job *j, int process) {
+span sclk_rows_between(const job *j, int first_process, int end_process) {
   if (j->is_replicated)
     return j->domain;
-  return common_part(j->domain, (span){j->cuts[process], j->cuts[process + 1]});
+  return common_part(j->domain, (span){j->cuts[first_process], j->cuts[end_process]});
 }
 
 /* ---- What rows touch */

@@ -50,6 +50,12 @@ static inline span share_of(const region *r, int process) {
   return r->block ? (span){0, 0} : (span){r->cuts[process], r->cuts[process + 1]};
 }
 
+/* A window starts this many bytes before its owner's home, because MPICH over UCX misplaces
+   accesses to one that is not aligned. */
+static inline size_t window_lead(const region *r, int owner) {
+  return share_of(r, owner).lo % BUFFER_ALIGNMENT;
+}
+
 int sclk_owner_at(const region *r, size_t offset);
 
 /* Where in its owner's home the byte at OFFSET is. */

@@ -22,7 +22,7 @@
    &(list).items[(list).count++])
 
 #define list_each(item, list)                                                                      \
-  for (__auto_type item = (list).items; item && item < (list).items + (list).count; item++)
+  for (__auto_type item = (list).items; item < (list).items + (list).count; item++)
 
 void *sclk_grown(const sclk_site *site, void *items, size_t count, size_t *capacity, size_t size);
 

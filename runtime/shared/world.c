@@ -5,6 +5,7 @@
 #include "runtime/shared/region.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,20 +47,12 @@ typedef struct {
   int64_t entries[BALLOT_SIZE];
 } ballot;
 
-static void cast_ballot(const step *s, ballot *b, MPI_Request *request) {
-  int64_t signature = (int64_t)s->signature;
-  *b = (ballot){{s->kind, ~(int64_t)s->kind, signature, ~signature,
-                 s->has_faulted ? sclk_world.me + 1 : 0, s->is_fused, !s->is_fused}};
-  MPI_Iallreduce(MPI_IN_PLACE, b->entries, BALLOT_SIZE, MPI_INT64_T, MPI_MAX, sclk_world.processes,
-                 request);
-}
-
 static ballot vote(const step *s) {
-  ballot b;
-  MPI_Request request;
+  int64_t signature = (int64_t)s->signature;
+  ballot b = {{s->kind, ~(int64_t)s->kind, signature, ~signature,
+               s->has_faulted ? sclk_world.me + 1 : 0, s->is_fused, !s->is_fused}};
   sclk_complete_accesses();
-  cast_ballot(s, &b, &request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Allreduce(MPI_IN_PLACE, b.entries, BALLOT_SIZE, MPI_INT64_T, MPI_MAX, sclk_world.processes);
   sclk_complete_accesses();
   return b;
 }
@@ -161,38 +154,42 @@ void sclk_barrier_(const char *file, int line) {
 
 /* ---- Starting and ending */
 
-/* Returns false if the others have not come by DEADLINE. 0 is none. */
-static bool leave(double deadline) {
-  static ballot b; /* It outlives a request that is given up. */
-  step s = {&(sclk_site){"", 0}, .kind = STEP_EXIT};
-  MPI_Request request;
-  cast_ballot(&s, &b, &request);
-  for (int done = false; !done; MPI_Test(&request, &done, MPI_STATUS_IGNORE))
-    if (deadline && MPI_Wtime() > deadline)
-      return false;
-  if (!is_unanimous(&b, BALLOT_KIND))
-    stop_out_of_step(&s);
+static void leave(void) {
+  sclk_agree(&(step){&(sclk_site){"", 0}, .kind = STEP_EXIT});
   sclk_close_windows();
   sclk_world.has_ended = true;
-  return true;
 }
 
 /* MPI_Finalize calls this first, whoever called that. */
 static int before_finalising(MPI_Comm self, int key, void *value, void *state) {
   (void)self, (void)key, (void)value, (void)state;
   if (!sclk_world.has_ended)
-    leave(0);
+    leave();
   return MPI_SUCCESS;
 }
 
+static int failure_status;
+
 /* A process that ends without MPI_Finalize makes the launcher stop the others. */
+static void give_up(int signal_number) {
+  (void)signal_number;
+  _exit(failure_status);
+}
+
 static void finalise(int status, void *unused) {
   (void)unused;
   if (sclk_world.has_ended || getpid() != starter)
     return;
   fflush(NULL);
-  if (leave(status ? MPI_Wtime() + FAILURE_PATIENCE_SECONDS : 0))
-    MPI_Finalize();
+  if (status != 0) {
+    failure_status = status;
+    signal(SIGALRM, give_up);
+    alarm(FAILURE_PATIENCE_SECONDS);
+  }
+  leave();
+  if (status != 0)
+    alarm(0);
+  MPI_Finalize();
 }
 
 static void make_communicator(void) {

@@ -62,6 +62,10 @@ static sclk_kernel void swap(sclk_stream double x[2], sclk_out double r[2]) {
   r[1] = x[0];
 }
 
+static sclk_kernel void noise_like(sclk_stream double x, sclk_out double r) {
+  r = x * sclk_random(2, 0);
+}
+
 static sclk_kernel void cross(sclk_stream double x, sclk_out double even, sclk_out double odd) {
   even = x + 1;
   if (x > 0)
@@ -78,14 +82,43 @@ static void views(void) {
   cross(sclk_slice(c, 2, 12, 1, 3, 6, 1), sclk_slice(c, 0, 10, 1, 0, 6, 2),
         sclk_slice(c, 3, 13, 1, 1, 6, 2));
   sclk_copy(c[12], c[0]);
+  sclk_stream double t[];
+  noise_like(b, t);
+  swap(sclk_soa(t), sclk_soa(a));
   swap(sclk_soa(own_a), sclk_soa(own_b));
   swap(sclk_soa(own_b), sclk_soa(own_a));
   cross(sclk_slice(own_c, 2, 12, 1, 3, 6, 1), sclk_slice(own_c, 0, 10, 1, 0, 6, 2),
         sclk_slice(own_c, 3, 13, 1, 1, 6, 2));
   sclk_copy(own_c[12], own_c[0]);
+  sclk_stream double own_t[];
+  noise_like(own_b, own_t);
+  swap(sclk_soa(own_t), sclk_soa(own_a));
   EXPECT_SAME(a, own_a);
   EXPECT_SAME(b, own_b);
   EXPECT_SAME(c, own_c);
+}
+
+sclk_block void gradient(sclk_stream double x, sclk_export double g) {
+  g = sclk_at(x, 1, 0) - sclk_at(x, -1, 1);
+}
+
+sclk_block sclk_preds(gradient) void advance(double g, double rate, sclk_out double r,
+                                             sclk_accumulate(+) double energy) {
+  r = rate * g;
+  energy = g * g;
+}
+
+static sclk_graph(advance) void update(double rate, sclk_stream double x, sclk_out double r,
+                                       sclk_accumulate(+) double energy);
+
+static void graphs(void) {
+  TWINS(sclk_shared, a, [11][50], 1);
+  TWINS(sclk_shared, b, [11][50], 2);
+  double energy = 0, own_energy = 0;
+  update(0.5, sclk_bounded(a, SCLK_PERIODIC), b, energy);
+  update(0.5, sclk_bounded(own_a, SCLK_PERIODIC), own_b, own_energy);
+  EXPECT_SAME(b, own_b);
+  EXPECT(energy == own_energy && energy > 0);
 }
 
 /* ---- Reductions and pushes */
@@ -243,6 +276,7 @@ int main(void) {
   for (int n = 1; n < 100; n += 2 * n)
     halos(n);
   views();
+  graphs();
   long_rows(35);
   long_rows(50005);
   blocks_of_rows(2, 1);

@@ -33,6 +33,11 @@ check_refused "one exits" 'stops.c:109: streamclk: process 0 makes the call .* p
   stopped exit
 check_refused "one fails while the others spin" 'status [1-9]' stopped failure
 
+if "$MPIEXEC" --version | grep -q 'Open MPI'; then
+  OMPI_MCA_btl=self,tcp OMPI_MCA_osc=sm check_refused "MPI has no windows" \
+    'stops.c:102: streamclk: MPI has no one-sided access to process 0' stopped
+fi
+
 # shellcheck disable=SC2086 # It is a list of options.
 check_refused "without the library, the linker says what to do" 'pkg-config --libs streamclk-mpi' \
   plugin_gcc "$source" "$RUNTIME" $RUNTIME_LIBS -o unlinked

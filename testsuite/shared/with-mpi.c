@@ -44,10 +44,10 @@ int MPI_Allgather(const void *from, int count, MPI_Datatype type, void *to, int 
   return PMPI_Allgather(from, count, type, to, to_count, to_type, comm);
 }
 
-int MPI_Iallreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
-                   MPI_Comm comm, MPI_Request *request) {
+int MPI_Allreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
+                  MPI_Comm comm) {
   sent.agreements++;
-  return PMPI_Iallreduce(from, to, count, type, op, comm, request);
+  return PMPI_Allreduce(from, to, count, type, op, comm);
 }
 
 /* Halos seem not to arrive until they are waited for, as on a slow network. */

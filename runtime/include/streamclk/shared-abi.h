@@ -20,9 +20,10 @@ void sclk_barrier_(const char *file, int line);
    holds only its share. sclk_buffer_free_ frees it. Extents and indices are ptrdiff_t. */
 
 /* Blocks of BLOCK elements are dealt in turn if DEALT; otherwise each process gets a run of rows.
- */
-void *sclk_shared_alloc_(const sclk_site *site, _Bool dealt, ptrdiff_t block, size_t element_size,
-                         int rank, ...) __attribute__((__malloc__, __returns_nonnull__));
+ * Single elements can only be read and written if it HAS_WINDOW. */
+void *sclk_shared_alloc_(const sclk_site *site, _Bool has_window, _Bool dealt, ptrdiff_t block,
+                         size_t element_size, int rank, ...)
+    __attribute__((__malloc__, __returns_nonnull__));
 
 /* The number of elements in each of COUNT blocks of BYTES. Aborts unless that is whole. */
 ptrdiff_t sclk_shared_block_(const sclk_site *site, ptrdiff_t count, ptrdiff_t bytes,
@@ -85,8 +86,8 @@ void sclk_job_array_(int node, _Bool is_written, _Bool is_connector, void *data,
 /* A pointer that may lead anywhere in the array that it points into. */
 void sclk_job_pointer_(const void *pointer);
 
-/* A reduction of all rows to the one element at DATA. Reductions are numbered from 0. */
-void sclk_job_total_(const sclk_kernel_info *kernel, int parameter, _Bool is_ordered, void *data,
+/* The parameter with this NUMBER reduces all rows to the one element at DATA. */
+void sclk_job_total_(const sclk_kernel_info *kernel, int number, _Bool is_ordered, void *data,
                      const ptrdiff_t *layout);
 
 /* The job feeds COLLECTOR its rows and delivers its result; the caller still frees it. */
@@ -102,7 +103,8 @@ _Bool sclk_job_start_(void);
    and returns false. */
 _Bool sclk_job_next_(ptrdiff_t *rows);
 
-/* Room for the values of those rows' COUNT runs, in order, each holding the identity. */
-void *sclk_job_runs_(int total, size_t count);
+/* Room for the values of those rows' COUNT runs, in order, each holding the identity. NUMBER counts
+ * the calls of sclk_job_total_, from 0. */
+void *sclk_job_runs_(int number, size_t count);
 
 #endif
