@@ -235,6 +235,7 @@ void shared_register(const char *plugin) {
   front_add_word("strict", nullptr);
   front_add_word("relaxed", nullptr);
   front_add_intrinsic("sclk_all_alloc", call_all_alloc);
+  front_add_intrinsic("sclk_owner", call_owner);
   register_callback(plugin, PLUGIN_FINISH_DECL, finish_declaration, nullptr);
   register_callback(plugin, PLUGIN_PRE_GENERICIZE, check_parameters, nullptr);
   elements_register(plugin);

@@ -35,12 +35,30 @@ bool refuse_shared_stream(tree decl);
 /* Returns false, after an error, unless both or neither are shared. */
 bool check_sharing(location_t where, tree parameter, tree argument);
 
-/* ---- elements.cc */
-
-void elements_register(const char *plugin);
+/* ---- addresses.cc */
 
 /* The variable that POINTER leads into, if that is plain to see; or null. */
 tree variable_reached(tree pointer);
+
+/* The shared memstream that EXPRESSION is a part of, or null. */
+tree shared_whole(tree expression);
+tree start_of_shared(tree whole);
+
+struct address_draft {
+  location_t where;
+  tree site;
+  tree whole;
+  int dimension;
+};
+
+/* The address of LVALUE, which is part of the draft's whole. */
+tree checked_address(address_draft *d, tree lvalue);
+
+tree call_owner(location_t where, tree callee, vec<tree, va_gc> *arguments);
+
+/* ---- elements.cc */
+
+void elements_register(const char *plugin);
 
 /* For the end of an ordinary function, once it is known that no address escapes. */
 void lower_shared_accesses(tree function);
