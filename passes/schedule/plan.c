@@ -61,6 +61,12 @@ bool plan_in_lockstep(const plan_node *node) {
          (node->vector || node->amount.kind != AMOUNT_FIXED || node->amount.value > 1);
 }
 
+bool plan_is_through_time(const plan_node *node) {
+  while (node && !node->tiles_if)
+    node = node->parent;
+  return node != NULL;
+}
+
 plan_node *plan_add(const loop_model *model, plan_node *parent, plan_kind kind,
                     statement_set statements) {
   plan_node *node = arena_new(model->memory, plan_node);

@@ -103,6 +103,9 @@ bool plan_in_lockstep(const plan_node *node);
 /* Whether it runs the source's own loops in their order, with at most the innermost in lockstep. */
 bool plan_keeps_order(const loop_model *model, plan_node *plan);
 
+/* Whether the node lies in a tile through time. */
+bool plan_is_through_time(const plan_node *node);
+
 /* Adds a node as the last child of `parent`, if there is one. */
 plan_node *plan_add(const loop_model *model, plan_node *parent, plan_kind kind,
                     statement_set statements);

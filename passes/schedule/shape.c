@@ -214,6 +214,9 @@ static void choose_copies(const chooser *c, loop_shape *shape) {
   int v = shape->innermost;
   dimension_set within = shape->inside | 1U << v;
   if (shape->inside == 0) {
+    /* Where memory does not hold a short body up, the loop's own instructions do. */
+    if (plan_is_through_time(c->scope->parent) && statement->operations <= MEDIUM_OPERATIONS)
+      shape->vector_copies.value = MEDIUM_COPIES;
     shape->jammed_copies = (plan_amount){AMOUNT_LANES, statement_element_bytes(statement)};
     return;
   }

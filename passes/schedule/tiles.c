@@ -74,7 +74,7 @@ static bool tile_through_time(const plan_scope *scope, const row_list *band) {
   static const struct {
     int64_t steps, across, row_bytes;
     int64_t array_bytes; /* below this, the whole of a sweep stays in cache without tiles */
-  } shapes[] = {{128, 0, 8192, 1 << 15}, {32, 32, 4096, 1 << 20}, {8, 12, 8192, 1 << 22}};
+  } shapes[] = {{128, 0, 8192, 1 << 15}, {16, 16, 4096, 1 << 20}, {12, 20, 8192, 1 << 22}};
   const model_statement *statement = scope_heaviest(scope);
   int time = last_dimension(band->items[0], statement);
   if (time < 0 || !sweeps_again(statement, time))

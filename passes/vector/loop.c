@@ -53,8 +53,14 @@ static void put_vector_loop(shaper *s, const ir_builder *at, const body_form *fo
     put_loop(&plain, s->first, from, end, step.lanes)->body = body;
     fetching = ir_build_body(at, branch);
   }
+  /* GCC would leave the choice of each distance inside the loop. */
+  prefetch_list streams = {0};
+  list_each (stream, step.streams) {
+    list_push(s->v->memory, streams, *stream);
+    list_last(streams).ahead = put_named(&fetching, "ahead", stream->ahead);
+  }
   ir_builder inside = ir_build_body(at, put_loop(&fetching, s->first, from, end, step.lanes));
-  put_prefetches(s->v, &inside, step.streams, s->loop->var, ir_use(ir, s->first), step.lanes);
+  put_prefetches(s->v, &inside, streams, s->loop->var, ir_use(ir, s->first), step.lanes);
   put_all(&inside, body);
 }
 
@@ -127,12 +133,19 @@ static ir_expr *put_steps(shaper *s, const ir_builder *at, const body_form *form
   return from;
 }
 
-/* Runs `count` iterations, fewer than a vector has, and returns where they end. */
+/* Runs `count` iterations, fewer than a vector has, and returns where they end. Without masks it
+   runs a whole vector, which the next one overlaps. */
 static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
                          ir_expr *count) {
   if (!count)
     return from;
   ir_expr *end = ir_put_let(at, "aligned", ir_add(s->ir, from, count));
+  if (!form->masks_freely) {
+    ir_builder overlapping = put_when(at, ir_lt(s->ir, from, end));
+    put_vectors(s, &overlapping, form, (vector_step){.lanes = form->lanes, .once = true}, from,
+                ir_offset(s->ir, from, form->lanes));
+    return end;
+  }
   reductions_put_turn(&s->reductions, at, from);
   put_vectors(s, at, form, (vector_step){.lanes = form->lanes, .masked = true, .once = true}, from,
               end);
@@ -156,12 +169,13 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
 
   ir_block prepared = {0};
   ir_builder long_range = {ir, &prepared, at->location};
-  prefetch_list streams = find_prefetches(v, s->loop, &form->scalar, from, to);
-  bool aligns = form->masks_freely && form->size <= MAX_SIZE_WITH_TWO_FORMS && form->period == 1;
+  prefetch_list streams = s->loop->plan.in_cache ? none : find_prefetches(v, s->loop, &form->scalar, from, to);
+  bool can_overlap = s->loop->plan.in_cache && form->repeatable && form->size <= MAX_SMALL_SIZE && !v->is_fallback;
+  bool aligns = (form->masks_freely || can_overlap) && form->size <= MAX_SIZE_WITH_TWO_FORMS && form->period == 1;
   ir_expr *head =
       aligns ? iterations_to_alignment(v, s->loop->var, &form->scalar, from, form->lanes) : NULL;
   bool has_both =
-      head && form->size <= MAX_SMALL_SIZE && v->outer_loop && is_long->op != IR_CONSTANT;
+      head && form->masks_freely && form->size <= MAX_SMALL_SIZE && v->outer_loop && is_long->op != IR_CONSTANT;
   if (head && !has_both)
     head = ir_select(ir, is_long, head, ir_number(ir, 0));
   ir_expr *start = put_head(s, &long_range, form, from, head);
