@@ -169,13 +169,16 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
 
   ir_block prepared = {0};
   ir_builder long_range = {ir, &prepared, at->location};
-  prefetch_list streams = s->loop->plan.in_cache ? none : find_prefetches(v, s->loop, &form->scalar, from, to);
-  bool can_overlap = s->loop->plan.in_cache && form->repeatable && form->size <= MAX_SMALL_SIZE && !v->is_fallback;
-  bool aligns = (form->masks_freely || can_overlap) && form->size <= MAX_SIZE_WITH_TWO_FORMS && form->period == 1;
+  prefetch_list streams =
+      s->loop->plan.in_cache ? none : find_prefetches(v, s->loop, &form->scalar, from, to);
+  bool can_overlap =
+      s->loop->plan.in_cache && form->repeatable && form->size <= MAX_SMALL_SIZE && !v->is_fallback;
+  bool aligns = (form->masks_freely || can_overlap) && form->size <= MAX_SIZE_WITH_TWO_FORMS &&
+                form->period == 1;
   ir_expr *head =
       aligns ? iterations_to_alignment(v, s->loop->var, &form->scalar, from, form->lanes) : NULL;
-  bool has_both =
-      head && form->masks_freely && form->size <= MAX_SMALL_SIZE && v->outer_loop && is_long->op != IR_CONSTANT;
+  bool has_both = head && form->masks_freely && form->size <= MAX_SMALL_SIZE && v->outer_loop &&
+                  is_long->op != IR_CONSTANT;
   if (head && !has_both)
     head = ir_select(ir, is_long, head, ir_number(ir, 0));
   ir_expr *start = put_head(s, &long_range, form, from, head);
