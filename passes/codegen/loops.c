@@ -216,11 +216,11 @@ ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile) {
 
 static void write_tile(code_writer w, const plan_node *node, value_bounds bounds) {
   ir_context *ir = w.model->ir;
-  ir_expr *size = writer_tile_size(&w, node);
-  if (node->tiles_if)
-    size = ir_put_let(&w.at, "size", size);
   ir_expr *low = ir_put_let(&w.at, "low", bounds.low);
   ir_expr *end = ir_put_let(&w.at, "end", ir_offset(ir, bounds.high, 1));
+  ir_expr *size = write_shared_tile_size(&w, node, ir_sub(ir, end, low));
+  if (node->tiles_if || node->amount.kind == AMOUNT_SLAB)
+    size = ir_put_let(&w.at, "size", size);
   ir_expr *last = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, ir_sub(ir, end, low), -1), size);
   ir_stmt *loop = ir_put_for(&w.at, "tile", ir_number(ir, 0), ir_offset(ir, last, 1));
   write_sharing(&w, node, loop);

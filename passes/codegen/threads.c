@@ -2,6 +2,12 @@
 #include "passes/threads/threads.h"
 #include "passes/codegen/writer.h"
 #include "passes/model/reductions.h"
+#include "passes/threads/estimate.h"
+
+enum {
+  ENOUGH_TIME_TILES = 16,
+  LEAST_TIME_TILE = 8
+};
 
 static bool is_written_in(const plan_node *node, const model_array *array) {
   list_each (access, array->accesses)
@@ -81,6 +87,31 @@ void write_sharing(const code_writer *w, const plan_node *node, ir_stmt *loop) {
   list_each (pack, inside)
     list_each (access, (*pack)->packed)
       add_private(w, loop, table_get(&w->storage->packs, *access));
+}
+
+static ir_expr *size_for(ir_context *ir, ir_expr *span, ir_expr *tiles, int64_t multiple) {
+  ir_expr *room = ir_scale(ir, tiles, multiple);
+  return ir_scale(ir, quotient_up(ir, ir_max(ir, span, ir_number(ir, 1)), room), multiple);
+}
+
+ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span) {
+  ir_context *ir = w->model->ir;
+  if (tile->amount.kind == AMOUNT_SLAB) {
+    ir_expr *threads = tile->threads == IR_ALONE
+                           ? ir_number(ir, 1)
+                           : ir_put_let(&w->at, "threads", threads_at_hand(ir));
+    ir_expr *most = ir_binary(ir, IR_FLOOR_DIV, span, ir_number(ir, tile->amount.value));
+    if (!w->model->job->settings->force)
+      threads = ir_max(ir, ir_min(ir, threads, most), ir_number(ir, 1));
+    return size_for(ir, span, threads, tile->amount.value < VECTOR_GRAIN ? 1 : VECTOR_GRAIN);
+  }
+  ir_expr *size = writer_tile_size(w, tile);
+  /* With one dimension of space, tiles of time are all that a wavefront has to share. */
+  if (tile->threads != IR_WAVEFRONT || !tile->tiles_if || tile->pace->threads != IR_ALONE ||
+      plan_is_through_time(tile->parent))
+    return size;
+  ir_expr *lower = size_for(ir, span, ir_number(ir, ENOUGH_TIME_TILES), LEAST_TIME_TILE);
+  return ir_select(ir, tile->tiles_if, ir_min(ir, size, lower), size);
 }
 
 void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number) {

@@ -53,6 +53,9 @@ void write_interface(const code_writer *w);
 /* Gives the node's loop its plan for threads, if it has one. */
 void write_sharing(const code_writer *w, const plan_node *node, ir_stmt *loop);
 
+/* The size of tiles that cover `span` values, as far as threads have a say in it. */
+ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span);
+
 /* These write nothing unless some wavefront has that node for its pace. */
 void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number);
 void write_stage_start(const code_writer *w, const plan_node *stages, int stage);

@@ -71,7 +71,7 @@ static ir_expr *tiles_are_used(const loop_model *model, plan_node *plan) {
   ir_expr *used = ir_truth(model->ir, false);
   node_list nodes = plan_nodes(model, plan);
   list_each (node, nodes)
-    if ((*node)->kind == PLAN_TILE)
+    if ((*node)->kind == PLAN_TILE && (*node)->amount.kind != AMOUNT_SLAB)
       used =
           (*node)->tiles_if ? ir_or(model->ir, used, (*node)->tiles_if) : ir_truth(model->ir, true);
   return used;

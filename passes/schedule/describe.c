@@ -40,6 +40,8 @@ static void print_heading(text *out, const loop_model *model, const plan_node *n
   const char *row = node->row ? plan_row_name(model, node->row, node->statements) : NULL;
   if (node->whole) {
     text_add(out, "irregular ones halved in %s, down to %" PRId64, row, node->least);
+  } else if (node->amount.kind == AMOUNT_SLAB) {
+    text_add(out, "slabs of %s", row);
   } else if (node->kind == PLAN_TILE) {
     text_add(out, "tiles of %" PRId64 " in %s", amount, row);
   } else if (node->kind == PLAN_LOOP) {
@@ -100,7 +102,7 @@ static void note_path(summary_parts *parts, const loop_model *model, const plan_
   int64_t amount = plan_amount_on(node->amount, isa);
   if (node->kind == PLAN_PACK)
     print_packed(&parts->packed, node);
-  if (!node->row || node->whole || is_under_pack(node))
+  if (!node->row || node->whole || is_under_pack(node) || node->amount.kind == AMOUNT_SLAB)
     return;
   const char *row = plan_row_name(model, node->row, statement);
   if (node->kind == PLAN_TILE) {

@@ -34,6 +34,7 @@ typedef struct {
     AMOUNT_BLOCK_ROWS,    /* the rows of a register block */
     AMOUNT_BLOCK_VECTORS, /* the vectors in each of those */
     AMOUNT_BLOCK_WIDTH,   /* elements of `value` bytes in each of those */
+    AMOUNT_SLAB,          /* a tile for each thread, of at least `value` */
   } kind;
   int64_t value;
 } plan_amount;

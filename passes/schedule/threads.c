@@ -3,6 +3,7 @@
 #include "passes/ir/build.h"
 #include "passes/model/reductions.h"
 #include "passes/schedule/planner.h"
+#include "passes/threads/estimate.h"
 
 enum {
   /* Each costs a call in every run of it, and the sizes choose among them at run time. */
@@ -11,6 +12,8 @@ enum {
   HEAVY_OPERATIONS = 40,
   HEAVY_CYCLES = 10,
   LEAST_CYCLES = 400000,
+  /* Across narrower slabs of the same rows, each core's prefetching takes lines from the other. */
+  LEAST_SLAB_BYTES = 4096,
   RECURRENCE_ROWS = 32,
   RECURRENCE_COLUMNS = 256
 };
@@ -36,7 +39,8 @@ static bool is_worth_sharing(const loop_model *model, const plan_node *node, int
   bool is_nested = false, is_in_fixed_tile = false;
   for (const plan_node *outer = node->parent; outer; outer = outer->parent) {
     is_nested |= outer->row != NULL;
-    is_in_fixed_tile |= outer->kind == PLAN_TILE && !outer->tiles_if;
+    is_in_fixed_tile |=
+        outer->kind == PLAN_TILE && !outer->tiles_if && outer->amount.kind != AMOUNT_SLAB;
   }
   if (shared_round_it == MOST_NESTED ||
       (shared_round_it > 0 && is_in_fixed_tile && node->kind == PLAN_LOOP))
@@ -135,16 +139,97 @@ static bool share_as_wavefront(planner *p, plan_node *node, const dependence_lis
   return keeps_pace;
 }
 
+/* ---- Slabs */
+
+static bool is_counter_of_all(const loop_model *model, const schedule_row *row, statement_set set) {
+  list_each (statement, model->statements)
+    if (statement_in(set, *statement) && row_entry_of(row, *statement)->counter < 0)
+      return false;
+  return true;
+}
+
+/* The first loop inside the node that could as well be round it, if no tile comes first. */
+static const plan_node *independent_loop_in(planner *p, const plan_node *node,
+                                            const dependence_list *open) {
+  const model_statement *heaviest = heaviest_statement(p->model, node->statements);
+  for (const plan_node *inner = node; inner->row || inner->kind == PLAN_SEQUENCE;) {
+    if (inner->row && is_counter_of_all(p->model, inner->row, node->statements) &&
+        row_all_signs(p, inner->row, open) == 0)
+      return inner->kind == PLAN_LOOP ? inner : NULL;
+    plan_node *const *child = inner->children.items;
+    while (!statement_in((*child)->statements, heaviest))
+      child++;
+    inner = *child;
+  }
+  return NULL;
+}
+
+/* Whether the loop runs along the rows of something that it touches several rows of. */
+static bool cuts_rows(const loop_model *model, const plan_node *loop, bool stores_only) {
+  const model_statement *statement = heaviest_statement(model, loop->statements);
+  int d = row_entry_of(loop->row, statement)->counter;
+  list_each (each, statement->accesses) {
+    const model_access *access = *each;
+    if (d < 0 || (stores_only && !access->writes) || !access_moves(access, d) ||
+        access_is_scattered(access, d))
+      continue;
+    for (int k = 0; k < statement->depth; k++)
+      if (access_is_scattered(access, k) && !access->array->is_scalar)
+        return true;
+  }
+  return false;
+}
+
+static int64_t slab_grain(const loop_model *model, const plan_node *loop) {
+  int bytes = statement_element_bytes(heaviest_statement(model, loop->statements));
+  return cuts_rows(model, loop, false) ? LEAST_SLAB_BYTES / bytes : loop->vector ? VECTOR_GRAIN : 1;
+}
+
+/* Gives each thread one slab of an inner loop, for the whole of the node's run. On one thread that
+   leaves the order as it was. */
+static bool share_in_slabs(planner *p, plan_node *node, const dependence_list *open) {
+  list_each (d, *open)
+    if ((*d)->kind == DEPENDENCE_REDUCTION && (*d)->update->type.kind == IR_FLOAT)
+      return false;
+  const plan_node *loop = independent_loop_in(p, node, open);
+  if (!loop)
+    return false;
+  plan_node *slab =
+      plan_add_tile(p->model, NULL, node->statements, loop->row,
+                    (plan_amount){AMOUNT_SLAB, slab_grain(p->model, loop)});
+  slab->threads = IR_SHARED;
+  slab->parent = node->parent;
+  list_each (child, node->parent->children)
+    *child = *child == node ? slab : *child;
+  list_push(p->model->memory, slab->children, node);
+  node->parent = slab;
+  return true;
+}
+
+static bool is_in_slab_of(const plan_node *node) {
+  for (const plan_node *outer = node->parent; outer; outer = outer->parent)
+    if (outer->amount.kind == AMOUNT_SLAB && outer->row == node->row)
+      return true;
+  return false;
+}
+
 /* ---- The plan */
+
+static bool share_somehow(planner *p, plan_node *node, const dependence_list *open,
+                          int shared_round_it) {
+  if (!node->row || !is_worth_sharing(p->model, node, shared_round_it) || is_in_slab_of(node))
+    return false;
+  if (node->vector && holds_a_loop(node) && cuts_rows(p->model, node, true))
+    return shared_round_it == 0 && share_in_slabs(p, node, open);
+  return share_freely(p, node, open) || share_as_wavefront(p, node, open) ||
+         (shared_round_it == 0 && share_in_slabs(p, node, open));
+}
 
 static void share_node(plan_scope scope, plan_node *node, int shared_round_it) {
   planner *p = scope.planner;
   if ((node->kind != PLAN_SEQUENCE && !node->row) || node->whole)
     return;
-  if (node->row && is_worth_sharing(p->model, node, shared_round_it) &&
-      (share_freely(p, node, &scope.dependences) ||
-       share_as_wavefront(p, node, &scope.dependences)))
-    shared_round_it++;
+  shared_round_it += share_somehow(p, node, &scope.dependences, shared_round_it);
   if (plan_in_lockstep(node))
     return;
   if (node->kind == PLAN_LOOP)

@@ -7,8 +7,8 @@ enum {
   SCALAR_WORK = 6,
   DIVISION_WORK = 6,
   CALL_WORK = 40 * SCALAR_WORK,
-  UNKNOWN_TRIPS = 32,
-  VECTOR_GRAIN = 16 /* lanes */
+  LEAST_STEPS = 3,
+  UNKNOWN_TRIPS = 32
 };
 
 typedef struct {
@@ -76,10 +76,12 @@ static ir_expr *work_of_block(estimator *e, const ir_block *block, surroundings 
 static void note_planned_loop(estimator *e, const ir_stmt *loop, ir_expr *trips, ir_expr *work) {
   ir_context *ir = e->ir;
   ir_expr *breadth = quotient_up(ir, trips, ir_number(ir, loop_grain(loop)));
-  /* Each iteration of a wavefront starts a step or two after the one before it. */
+  /* Each iteration of a wavefront starts a step or two after the one before it, so it has room for
+     half as many threads as it has steps. */
   ir_expr *steps = table_get(&e->paced_steps, loop->var);
   if (steps)
-    breadth = ir_min(ir, breadth, quotient_up(ir, steps, ir_number(ir, 2)));
+    breadth = ir_select(ir, ir_lt(ir, steps, ir_number(ir, LEAST_STEPS)), ir_number(ir, 1),
+                        ir_min(ir, breadth, ir_scale(ir, steps, EVEN_SHARE / 2)));
   if (loop == e->outermost) {
     e->own = (loop_estimate){work, breadth};
   } else if (e->inner.work) {
@@ -155,6 +157,7 @@ static estimator new_estimator(ir_context *ir, const ir_block *block) {
   list_each (statement, all)
     if ((*statement)->var && (*statement)->kind != IR_DECLARE)
       bind(&e, (*statement)->var, NULL);
+  table_put(&e.middle.done, threads_at_hand(ir), ir_number(ir, 1));
   return e;
 }
 

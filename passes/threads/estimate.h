@@ -5,9 +5,15 @@
 
 #include "passes/ir/ir.h"
 
+enum {
+  /* With fewer iterations than this for each thread, an inner loop may share the work better. */
+  EVEN_SHARE = 6,
+  VECTOR_GRAIN = 16 /* lanes */
+};
+
 typedef struct {
   ir_expr *work;    /* in operations on one lane of a vector */
-  ir_expr *breadth; /* how many threads it can keep busy */
+  ir_expr *breadth; /* the pieces that it can be cut into to some purpose */
 } loop_estimate;
 
 /* `inner` gets the same for one run of the planned loop inside it that does most; or nulls. */

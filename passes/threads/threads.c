@@ -4,8 +4,6 @@
 #include "passes/threads/team.h"
 
 enum {
-  /* With fewer iterations than this for each thread, an inner loop may share the work better. */
-  EVEN_SHARE = 6,
   PIECES_PER_THREAD = 16,
   PIECES_IN_LEAST_WORK = 4,
   FORCED_PIECE_WORK = 256,
@@ -25,6 +23,11 @@ void threads_put_pace(const ir_builder *at, ir_builtin what, ir_var *counter, ir
                       .effect = IR_EFFECT_ANY};
   ir_expr *arguments[] = {ir_use(at->ir, counter), number};
   ir_put_eval(at, ir_call(at->ir, ir_void(), ir_intern_callee(at->ir, &callee), 2, arguments));
+}
+
+ir_expr *threads_at_hand(ir_context *ir) {
+  ir_callee callee = {.name = "threads_at_hand", .effect = IR_EFFECT_READS};
+  return ir_call(ir, ir_index(), ir_intern_callee(ir, &callee), 0, NULL);
 }
 
 void threads_add_clause(ir_context *ir, ir_stmt *loop, ir_stmt clause) {
@@ -180,6 +183,8 @@ static ir_block outline_block(outliner *o, const ir_block *block, ir_expr *threa
       outline_loop(o, &at, statement, threads);
       continue;
     }
+    if (statement->value == threads_at_hand(o->ir))
+      statement->value = threads;
     statement->body = outline_block(o, &statement->body, threads);
     statement->otherwise = outline_block(o, &statement->otherwise, threads);
     ir_append(&at, statement);

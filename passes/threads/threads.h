@@ -37,6 +37,10 @@ ir_function_list threads_outline(ir_context *ir, ir_function *function, const ir
 /* Appends a call of IR_BUILTIN_AWAIT or IR_BUILTIN_PASS. */
 void threads_put_pace(const ir_builder *at, ir_builtin what, ir_var *counter, ir_expr *number);
 
+/* How many threads a planned loop could have here. It must be the whole value of an assignment, in
+   a function that has such a loop. */
+ir_expr *threads_at_hand(ir_context *ir);
+
 /* Appends a clause to the loop's `otherwise` block. */
 void threads_add_clause(ir_context *ir, ir_stmt *loop, ir_stmt clause);
 

@@ -60,6 +60,14 @@ NEST(stages, float) {
   }
 }
 
+NEST(down_columns, float) {
+  (void)c;
+#pragma streamclk kernel
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < m; j++)
+      a[i * m + j] = a[(i - 1) * m + j] / 2 + b[i * m + j];
+}
+
 NEST(count, int) {
   int positive = 3, last = 0;
 #pragma streamclk kernel
@@ -85,6 +93,7 @@ int main(void) {
   DRIVE_DOUBLES(through_time);
   DRIVE_DOUBLES(sweep);
   DRIVE_FLOATS(stages);
+  DRIVE_FLOATS(down_columns);
   DRIVE_INTS(count);
   DRIVE_FLOATS(kept_apart);
 }
