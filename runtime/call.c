@@ -256,6 +256,30 @@ static void join_rows(call *c) {
       sclk_make_dense(c->ports[i].array);
 }
 
+/* Returns false after a fault. */
+static bool run_on_team(call *c, sclk_team_ *team) {
+  team_port ports[c->port_count];
+  for (int i = 0; i < c->port_count; i++) {
+    port *p = &c->ports[i];
+    ports[i] = (team_port){p->array, reduces(p) ? &p->reduction : NULL,
+                           has_role(p, SCLK_ROLE_MOUT_) ? &p->sink : NULL};
+  }
+  team_call shared = {c->site, c->kernel, c->arguments, ports, .domain = &c->domain};
+  size_t trial = sclk_team_trial(&shared);
+  size_t *lo = &c->domain.lo[shared.dimension], *hi = &c->domain.hi[shared.dimension], end = *hi;
+  team_outcome outcome = TEAM_DECLINED;
+  if (trial > 0) {
+    *hi = *lo + trial;
+    run_rows(c);
+    *lo = *hi;
+    *hi = end;
+    outcome = sclk_team_finish(&shared, team);
+  }
+  if (outcome == TEAM_DECLINED)
+    run_rows(c);
+  return outcome != TEAM_FAULTED;
+}
+
 /* ---- The call */
 
 static bool open_ports(call *c) {
@@ -299,6 +323,11 @@ static void close_port(const call *c, port *p, bool succeeded) {
 }
 
 void sclk_call_(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments) {
+  sclk_call_on_threads_(site, kernel, arguments, NULL);
+}
+
+void sclk_call_on_threads_(const sclk_site *site, const sclk_kernel_info *kernel,
+                           void *const *arguments, sclk_team_ *team) {
   if (kernel->version > SCLK_KERNEL_VERSION_) {
     sclk_fault_(site, SCLK_ERROR_VERSION, "'%s' needs a newer libstreamclk", kernel->name);
     return;
@@ -315,7 +344,11 @@ void sclk_call_(const sclk_site *site, const sclk_kernel_info *kernel, void *con
   if (ready && !c.domain.empty) {
     if (is_one_row(&c))
       join_rows(&c);
-    run_rows(&c);
+    /* A worker could not report that it lacks memory for its buffers. */
+    if (team && !c.heap)
+      ready = run_on_team(&c, team);
+    else
+      run_rows(&c);
   }
   bool succeeded = ready && check_results(&c);
   for (int i = 0; i < count; i++)

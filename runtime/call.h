@@ -122,6 +122,40 @@ bool sclk_sees_writes(const sclk_parameter *parameter, const void *argument,
 bool sclk_call_part(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments,
                     const call_domain *part, sclk_sink *logs);
 
+/* ---- Threads: team.c */
+
+/* Where a parameter's elements go; each is null if it does not apply. */
+typedef struct {
+  const sclk_array *array;
+  const reducer *reduction;
+  sclk_sink *sink;
+} team_port;
+
+typedef struct {
+  const sclk_site *site;
+  const sclk_kernel_info *kernel;
+  void *const *arguments;
+  const team_port *ports;
+  const call_domain *domain;
+  int dimension; /* that is cut, */
+  size_t grain;  /* at multiples of this */
+  size_t trial;
+  int64_t started;
+} team_call;
+
+typedef enum {
+  TEAM_DECLINED,
+  TEAM_FINISHED,
+  TEAM_FAULTED
+} team_outcome;
+
+/* Nothing tells what an element costs, so the caller first runs this much of the call's dimension
+   by itself, against the clock. Returns 0 if the call is too small to share. */
+size_t sclk_team_trial(team_call *call);
+
+/* Runs the domain, which now starts after the trial, unless that would not pay. */
+team_outcome sclk_team_finish(const team_call *call, sclk_team_ *team);
+
 #pragma GCC visibility pop
 
 #endif

@@ -239,6 +239,9 @@ static void fuse_run(translation *t, const call_run *run, chain_settings setting
   pipeline.machine.has_threads = emit_has_threads();
   for (gcall *call : run->calls)
     pipeline.machine.has_threads &= !nests_forbid_threads(call);
+  for (gcall *call : run->calls)
+    if (pipeline.machine.has_threads)
+      give_site_a_team(gimple_call_fndecl(call));
   for (unsigned first = 0; first < run->calls.length();) {
     location_t where = gimple_location(run->calls[first]);
     if (!outcome_within_limit(where))

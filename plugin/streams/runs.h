@@ -50,6 +50,10 @@ void read_kernel_body(ir_context *ir, stream_step *step);
 /* For the end of the pass, when it is known which kernels run apart. */
 void rebuild_batches();
 
+/* ---- teams.cc */
+
+void give_site_a_team(tree site);
+
 /* ---- splice.cc */
 
 /* Fused code that stands for the calls from `first` to `last`. */

@@ -20,7 +20,7 @@ struct crew {
   pthread_mutex_t lock;
   pthread_cond_t changed;
   pthread_t caller;
-  int rounding;
+  fenv_t modes;
   int64_t batch_bytes;
   int working; /* threads that are inside a stage's function */
   bool done;
@@ -76,8 +76,9 @@ static void work(void *data) {
   pthread_mutex_lock(&all->lock);
   node_run run = *all->shared;
   bool is_caller = pthread_equal(pthread_self(), all->caller);
-  int own_rounding = fegetround();
-  fesetround(all->rounding);
+  fenv_t own_modes;
+  fegetenv(&own_modes);
+  fesetenv(&all->modes);
   while (!all->done) {
     if (sclk_node_advance(&run))
       pthread_cond_broadcast(&all->changed);
@@ -88,7 +89,7 @@ static void work(void *data) {
   }
   pthread_cond_broadcast(&all->changed);
   pthread_mutex_unlock(&all->lock);
-  fesetround(own_rounding);
+  fesetenv(&own_modes);
 }
 
 static bool has_parallel_work(const node_run *run) {
@@ -124,7 +125,7 @@ static void run_team(node_run *run, sclk_team_ *team, int64_t batch_bytes) {
      and end ensure. */
   pthread_mutex_lock(&all.lock);
   all.caller = pthread_self();
-  all.rounding = fegetround();
+  fegetenv(&all.modes);
   all.batch_bytes = batch_bytes;
   run->crew = &all;
   pthread_mutex_unlock(&all.lock);

@@ -42,6 +42,11 @@ check_silent "kernels build" build kernels -fplugin-arg-streamclk-force \
 check_output "all calls but those under threads(off) use threads" '^8$' remarks kernels "; threads"
 check_teams kernels
 
+check_silent "calls of kernels from another file build" build apart "$here/apart-kernels.c" \
+  -I"$SRCDIR/runtime/include" "$RUNTIME" -pthread
+check_teams apart
+check_output "other threads take part in them" 'shared' env OMP_NUM_THREADS=3 ./apart probe
+
 check_silent "a program with teams of its own builds" build surroundings -frounding-math
 check_output "its loops use threads without force" '^4$' remarks surroundings "; threads"
 check_teams surroundings

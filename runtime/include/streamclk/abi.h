@@ -192,6 +192,13 @@ typedef struct sclk_kernel_info {
 /* Calls a kernel on whole streams. An argument points to a plain value, or to an sclk_array. */
 void sclk_call_(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments);
 
+/* GOMP_parallel, which the library itself does not link to. */
+typedef void sclk_team_(void (*work)(void *), void *data, unsigned threads, unsigned flags);
+
+/* The same call, on the threads of TEAM if it turns out to be long. */
+void sclk_call_on_threads_(const sclk_site *site, const sclk_kernel_info *kernel,
+                           void *const *arguments, sclk_team_ *team);
+
 typedef struct sclk_sink sclk_sink;
 
 /* Adds an element to what a kernel has pushed. */

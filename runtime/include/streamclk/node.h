@@ -12,9 +12,6 @@ typedef struct sclk_node_info {
   const char *name;
 } sclk_node_info;
 
-/* GOMP_parallel, which the library itself does not link to. */
-typedef void sclk_team_(void (*work)(void *), void *data, unsigned threads, unsigned flags);
-
 /* ARGUMENTS has the address of each plain value, and of each port or sclk_array. */
 void sclk_node_reset_(const sclk_site *site, const sclk_node_info *node, void *state);
 int sclk_node_run_(const sclk_site *site, const sclk_node_info *node, void *state,
