@@ -8,11 +8,10 @@
      at least its own number, passes it.
    - A variable that the body assigns is private to an iteration, and so is storage that it
      declares. The loop's `otherwise` block lists the exceptions, and is never run:
-
-     IR_DECLARE  `var` is storage, or else points to `value` bytes, of which each thread needs its
-   own IR_REDUCE   the body only folds into `var`, by `reduce_op` and in any grouping; `value` is
-   the identity. The grouping that is used depends on the loop's sizes alone IR_ASSIGN   the body
-   only has `var = var reduce_op term`, and the terms keep their order; `value` is the identity
+     - IR_DECLARE: `var` is storage, or points to `value` bytes. Each thread needs its own.
+     - IR_REDUCE: the body only folds into `var` by `reduce_op`, whose identity is `value`. The
+       grouping is free, and the one that is used depends on the loop's sizes alone.
+     - IR_ASSIGN: the same, but as `var = var reduce_op term`, and the terms keep their order.
 
    Such loops may hold each other. The sizes decide at run time which of them, if any, is shared. */
 #ifndef PASSES_THREADS_THREADS_H
