@@ -131,7 +131,7 @@ team_outcome sclk_team_finish(const team_call *call, sclk_team_ *team) {
       is_whole &= take_log(&call->ports[i], logs_of(&job, piece, i));
   free(job.logs);
   if (!is_whole)
-    sclk_fault_(call->site, SCLK_ERROR_MEMORY, "out of memory for the results of the threads of '%s'",
-                call->kernel->name);
+    sclk_fault_(call->site, SCLK_ERROR_MEMORY,
+                "out of memory for the results of the threads of '%s'", call->kernel->name);
   return is_whole ? TEAM_FINISHED : TEAM_FAULTED;
 }

@@ -17,6 +17,7 @@ typedef struct {
   ir_function *function;
   LIST(open_amount) sizes;
   LIST(open_amount) copies;
+  bool in_cache; /* they have tiles through time */
   /* If any of the nest's results is not fixed, the loops leave those at this address. */
   ir_var *results;
   int64_t result_bytes;

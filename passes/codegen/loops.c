@@ -195,7 +195,7 @@ static void write_loop(code_writer w, const plan_node *node, value_bounds bounds
       assigns_outer_variable(&w, node))
     return;
   loop->plan.vector = node->vector;
-  loop->plan.in_cache = plan_is_through_time(node);
+  w.loops->in_cache |= plan_is_through_time(node);
   list_push(w.model->memory, w.loops->copies, (open_amount){loop->var, node->amount});
 }
 

@@ -86,7 +86,8 @@ static int count_branches(ir_context *ir, const ir_function *function) {
 }
 
 /* Vectorises the target's function, and returns its branches. */
-static int build_for(ir_context *ir, target_copy *target, const ir_machine *machine) {
+static int build_for(ir_context *ir, target_copy *target, const ir_machine *machine,
+                     bool in_cache) {
   bool is_own = target->isa == machine->isas[machine->isa_count - 1];
   if (!target->has_copies)
     drop_copies(ir, target->function);
@@ -95,7 +96,7 @@ static int build_for(ir_context *ir, target_copy *target, const ir_machine *mach
   ir_function_list parts = threads_outline(ir, target->function, machine);
   list_each (part, parts) {
     (*part)->isa = is_own ? NULL : target->isa;
-    int lanes = vectorise_function(ir, *part, machine, target->isa).lanes;
+    int lanes = vectorise_function(ir, *part, machine, target->isa, in_cache).lanes;
     target->lanes = lanes > target->lanes ? lanes : target->lanes;
     branches += count_branches(ir, *part);
   }
@@ -117,9 +118,9 @@ target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_m
     if (!all_units && i + 2 < machine->isa_count)
       continue;
     target_copy target = {isa, fitted[i], .has_copies = weight <= WEIGHT_BUDGET};
-    if (build_for(ir, &target, machine) > MOST_BRANCHES && target.has_copies) {
+    if (build_for(ir, &target, machine, loops->in_cache) > MOST_BRANCHES && target.has_copies) {
       target = (target_copy){isa, fit_to(ir, loops, isa), .has_copies = false};
-      build_for(ir, &target, machine);
+      build_for(ir, &target, machine, loops->in_cache);
     }
     if (i + 1 == machine->isa_count || target.lanes > 1)
       list_push(ir_arena(ir), targets, target);

@@ -219,8 +219,6 @@ typedef struct {
   bool vector;
   int copies;
   ir_sharing threads;
-  bool
-      in_cache; /* it sweeps data that it has swept just before, so prefetches would only slow it */
 } ir_loop_plan;
 
 typedef struct ir_stmt ir_stmt;

@@ -194,9 +194,8 @@ static bool share_in_slabs(planner *p, plan_node *node, const dependence_list *o
   const plan_node *loop = independent_loop_in(p, node, open);
   if (!loop)
     return false;
-  plan_node *slab =
-      plan_add_tile(p->model, NULL, node->statements, loop->row,
-                    (plan_amount){AMOUNT_SLAB, slab_grain(p->model, loop)});
+  plan_node *slab = plan_add_tile(p->model, NULL, node->statements, loop->row,
+                                  (plan_amount){AMOUNT_SLAB, slab_grain(p->model, loop)});
   slab->threads = IR_SHARED;
   slab->parent = node->parent;
   list_each (child, node->parent->children)

@@ -169,10 +169,9 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
 
   ir_block prepared = {0};
   ir_builder long_range = {ir, &prepared, at->location};
-  prefetch_list streams =
-      s->loop->plan.in_cache ? none : find_prefetches(v, s->loop, &form->scalar, from, to);
+  prefetch_list streams = v->in_cache ? none : find_prefetches(v, s->loop, &form->scalar, from, to);
   bool can_overlap =
-      s->loop->plan.in_cache && form->repeatable && form->size <= MAX_SMALL_SIZE && !v->is_fallback;
+      v->in_cache && form->repeatable && form->size <= MAX_SMALL_SIZE && !v->is_fallback;
   bool aligns = (form->masks_freely || can_overlap) && form->size <= MAX_SIZE_WITH_TWO_FORMS &&
                 form->period == 1;
   ir_expr *head =

@@ -15,6 +15,7 @@ typedef struct {
   linear_cache linear;
   /* Wider units have copies of their own, so this one seldom runs, and its size matters more. */
   bool is_fallback;
+  bool in_cache;
   int own_alias_class;       /* for storage of our own making */
   const ir_stmt *outer_loop; /* the nearest IR_FOR round the loop that a stage is given, or null */
   vector_outcome outcome;

@@ -99,8 +99,9 @@ static int unused_alias_class(ir_context *ir, const ir_block *block) {
 }
 
 vector_outcome vectorise_function(ir_context *ir, ir_function *function, const ir_machine *machine,
-                                  const ir_isa *isa) {
+                                  const ir_isa *isa, bool in_cache) {
   vectoriser v = {.ir = ir, .memory = ir_arena(ir), .machine = machine, .isa = isa};
+  v.in_cache = in_cache;
   v.linear = (linear_cache){ir, table_create(v.memory)};
   v.is_fallback = machine->isa_count > 1 && isa == machine->isas[machine->isa_count - 1] &&
                   isa->vector_bytes <= 16;

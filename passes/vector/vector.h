@@ -30,8 +30,9 @@ typedef struct {
   int lanes; /* the most that any loop got; 0 if none became a vector loop */
 } vector_outcome;
 
-/* Rewrites the function's body for `isa`. Afterwards it has no plans and no IR_REDUCE. */
+/* Rewrites the function's body for `isa`. Afterwards it has no plans and no IR_REDUCE. If
+   `in_cache`, its loops mostly sweep what they have just swept, and prefetches would slow them. */
 vector_outcome vectorise_function(ir_context *ir, ir_function *function, const ir_machine *machine,
-                                  const ir_isa *isa);
+                                  const ir_isa *isa, bool in_cache);
 
 #endif

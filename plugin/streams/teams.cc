@@ -14,8 +14,9 @@ static gcall *call_with_team(const gimple *plain) {
   static tree function;
   if (!function)
     function = build_fn_decl("sclk_call_on_threads_",
-                             build_function_type_list(void_type_node, const_ptr_type_node, const_ptr_type_node,
-                                                      const_ptr_type_node, const_ptr_type_node, NULL_TREE));
+                             build_function_type_list(void_type_node, const_ptr_type_node,
+                                                      const_ptr_type_node, const_ptr_type_node,
+                                                      const_ptr_type_node, NULL_TREE));
   TREE_NOTHROW(function) = TREE_NOTHROW(gimple_call_fndecl(plain));
   tree team = build_fold_addr_expr(builtin_decl_explicit(BUILT_IN_GOMP_PARALLEL));
   gcall *call = gimple_build_call(function, 4, gimple_call_arg(plain, 0), gimple_call_arg(plain, 1),

@@ -76,7 +76,7 @@ static bool try_seed(int seed) {
   ir_function rebuilt[UNITS];
   for (int unit = 0; unit < UNITS; unit++) {
     rebuilt[unit] = *plain;
-    vectorise_function(ir, &rebuilt[unit], &machine, &units[unit]);
+    vectorise_function(ir, &rebuilt[unit], &machine, &units[unit], seed % 2 == 0);
   }
 
   bool vectorised = false;
@@ -131,7 +131,7 @@ static void waiting_stores_precede_inner_loops(void) {
   ir_put(&inner, IR_BREAK);
 
   const ir_isa *wide = &units[UNITS - 1];
-  CHECK_INT(vectorise_function(ir, plain, &(ir_machine){0}, wide).lanes, 16);
+  CHECK_INT(vectorise_function(ir, plain, &(ir_machine){0}, wide, false).lanes, 16);
   unsigned char data[128] = {0};
   interpreter run = interpret(ir_arena(ir), plain, wide, (int64_t[]){0}, data, sizeof data);
   CHECK_INT(run.bytes[120], 3);
