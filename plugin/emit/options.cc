@@ -71,15 +71,31 @@ static void leave_loops_alone(gcc_options *options) {
   options->x_param_avoid_fma_max_bits = 0;
 }
 
-static void suit_vectors(gcc_options *options) {
+/* Without trapping math, GCC takes `(double)(int)x` for `trunc(x)`, which keeps a zero's sign. */
+static bool converts_both_ways(ir_context *ir, const ir_function *function) {
+  bool to_integer = false, to_float = false;
+  ir_expr_list parts = ir_block_parts(ir, &function->body);
+  list_each (each, parts) {
+    const ir_expr *e = *each;
+    if (e->op != IR_CONVERT)
+      continue;
+    to_integer |= ir_is_integer(e->type) && e->operands[0]->type.kind == IR_FLOAT;
+    to_float |= e->type.kind == IR_FLOAT && ir_is_integer(e->operands[0]->type);
+  }
+  return to_integer && to_float;
+}
+
+static void suit_vectors(ir_context *ir, const ir_function *function, gcc_options *options) {
   /* Lanes compute what is not used anyway, and GCC has no vector rounding otherwise. */
-  options->x_flag_trapping_math = 0;
+  if (!converts_both_ways(ir, function))
+    options->x_flag_trapping_math = 0;
   /* Without these it leaves the upper halves of registers dirty, which slows the caller's code. */
   options->x_flag_expensive_optimizations = 1;
   options->x_optimize_size = 0;
 }
 
-static void set_optimisations(const ir_function *function, tree decl, tree parent, bool vectors) {
+static void set_optimisations(ir_context *ir, const ir_function *function, tree decl, tree parent,
+                              bool vectors) {
   tree inherited = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
   gcc_options options = global_options;
   gcc_options given = global_options_set;
@@ -90,7 +106,7 @@ static void set_optimisations(const ir_function *function, tree decl, tree paren
   given.x_flag_cunroll_grow_size = 1;
   given.x_flag_unroll_loops = 1;
   if (vectors)
-    suit_vectors(&options);
+    suit_vectors(ir, function, &options);
   if (isa_attribute(function->isa) && !has_fused_multiply_add(parent))
     options.x_flag_fp_contract_mode = FP_CONTRACT_OFF;
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
@@ -114,7 +130,7 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
   /* Straight scalar code keeps its parent's options, so that it can be inlined there. */
   bool vectors = ir_has_vectors(ir, &function->body);
   if (units || vectors || has_loops(ir, function)) {
-    set_optimisations(function, decl, parent, vectors);
+    set_optimisations(ir, function, decl, parent, vectors);
     DECL_UNINLINABLE(decl) = 1;
     for (const char *name : {"noinline", "noclone", "no_icf", "noipa"})
       add_attribute(decl, name, NULL_TREE);
