@@ -91,6 +91,8 @@ static bool map_image(region *r) {
   span share = share_of(r, sclk_world.me), pages = pages_round(share);
   if (!is_empty(share) && !map_pages(mapping + pages.lo, length_of(pages), MAP_FIXED))
     return false;
+  if (!is_empty(share)) /* Calls sweep all of it, so large pages waste nothing. */
+    madvise(mapping + pages.lo, length_of(pages), MADV_HUGEPAGE);
   ((foreign_mark *)r->image)[-1].owner = &r->buffer;
   r->home = r->block ? sclk_buffer_zeroed_(r->home_bytes) : r->image + share.lo;
   return r->home;
