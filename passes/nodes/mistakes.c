@@ -66,6 +66,7 @@ typedef struct {
   const word *wanted;
   bool buffered;
   int64_t burst_needed;
+  bool depends_on_data;
 } mismatch;
 
 static const char *rate_in_words(arena *memory, const word *w) {
@@ -84,6 +85,15 @@ static const char *with_burst(const mismatch *m, const char *remedy) {
                       "%s; or allow %" PRId64 " tokens in an instant, with '#pragma streamclk "
                       "burst %" PRId64 "'",
                       remedy, m->burst_needed, m->burst_needed);
+}
+
+static const char *on_data_clock(const mismatch *m, const char *remedy) {
+  if (!m->depends_on_data)
+    return remedy;
+  return arena_format(m->net->memory,
+                      "%s. This clock depends on data, so sclk_buffer works on it only inside a "
+                      "called node; that is also where a source's frames can be spread out",
+                      remedy);
 }
 
 static const char *remedy_for_phase(const mismatch *m) {
@@ -134,7 +144,7 @@ static void explain(const mismatch *m, ir_location location) {
                    word_sum(m->offered, ENDLESS) == word_sum(m->wanted, ENDLESS);
   if (same_rate) {
     network_fail(m->net, location, arena_format(memory, "clocks differ: %s", words),
-                 with_burst(m, remedy_for_phase(m)));
+                 on_data_clock(m, with_burst(m, remedy_for_phase(m))));
     return;
   }
   const char *remedy = arena_format(
@@ -142,7 +152,7 @@ static void explain(const mismatch *m, ir_location location) {
       "tokens come %s and are needed %s, which no buffer can bridge: drop tokens of the faster "
       "side with sclk_when, or fill the slower with sclk_merge",
       rate_in_words(memory, m->offered), rate_in_words(memory, m->wanted));
-  network_fail(m->net, location, arena_format(memory, "rates differ: %s", words), remedy);
+  network_fail(m->net, location, arena_format(memory, "rates differ: %s", words), on_data_clock(m, remedy));
 }
 
 void clocking_explain_conflict(network *net, const clocking *clocks) {
@@ -156,7 +166,8 @@ void clocking_explain_conflict(network *net, const clocking *clocks) {
                 solution->clocks[broken->made],
                 broken->w ? word_on(net->memory, wanted, broken->w) : wanted,
                 !broken->w,
-                solution->burst_needed};
+                solution->burst_needed,
+                clocks->domain_of[broken->made] > 0};
   if (!m.wanted)
     network_fail(net, location, "the clocks of this node are too large", clock_limits);
   else if (m.burst_needed > 1 && !ratio_equal(word_rate(m.offered), word_rate(m.wanted)))

@@ -15,6 +15,11 @@ struct stream_piece {
 
 struct equation;
 
+struct sum_term {
+  const equation *added;
+  int before; /* the wire of the terms before it */
+};
+
 struct stream_variable {
   tree decl;
   tree type;
@@ -26,7 +31,10 @@ struct stream_variable {
   int branch;
   const equation *inlined;
   bool being_inlined;
+  bool is_zero_elsewhere; /* than in the one branch that defines it */
   LIST(stream_piece) pieces;
+  LIST(sum_term) terms;
+  bool warned_of;
 };
 
 /* What the names in an equation mean, innermost first. An unrolled loop gives its counter a value,
@@ -53,9 +61,11 @@ struct equation {
   const equation *if_false;
   place target;
   int wire;       /* that it defines */
-  int sum_so_far; /* what the target means in `value`, in a term of a sum; else -1 */
+  int order;      /* in the unrolled text */
+  int loop;       /* numbers the outermost one round it from 1; or 0 */
+  bool is_operand; /* it stands for an operand of a stream operator */
   int *outputs;   /* of a call: for each port that it writes, the wire */
-  bool in_loop;
+  tree taken;     /* of a call in a branch: the local that says for which tokens it is made */
 };
 
 /* An expression whose wire is known, so that writing it again gives the same one. */
@@ -103,6 +113,14 @@ void complete_output(node_body *body, stream_variable *output);
 
 /* The type of the array that an expression has decayed from, or null. */
 tree array_behind(const scope *names, tree pointer);
+
+/* ---- sums.cc */
+
+/* If E is one more term of a sum, it takes over the piece that the terms so far define. */
+bool continue_sum(node_body *body, equation *e);
+
+/* The wire that PART means to an equation in the loop that sums it, or -1 for its finished value. */
+int sum_so_far(node_body *body, const equation *reader, const place *part);
 
 /* ---- values.cc */
 

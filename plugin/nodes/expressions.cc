@@ -39,10 +39,9 @@ static tree token_of(token_copier *c, int wire, tree type) {
 }
 
 static tree token_in(token_copier *c, const place *part) {
-  const equation *sum = c->whole;
-  if (sum->sum_so_far >= 0 && part->variable == sum->target.variable &&
-      part->offset == sum->target.offset && same_type(part->type, sum->target.type))
-    return token_of(c, sum->sum_so_far, part->type);
+  int partial = sum_so_far(c->body, c->whole, part);
+  if (partial >= 0)
+    return token_of(c, partial, part->type);
   stream_piece whole = piece_holding(c->body, c->in->where, part);
   tree token = token_of(c, whole.wire, whole.type);
   if (same_type(whole.type, part->type))

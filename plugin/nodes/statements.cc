@@ -4,6 +4,7 @@
 #include "plugin/gcc.h"
 
 #include "plugin/nodes/body.h"
+#include "plugin/streams/kernel.h"
 
 typedef LIST(equation *) equation_list;
 
@@ -14,9 +15,12 @@ struct body_collector {
   hash_set<tree> assigned;
   equation_list *found;
   location_t where;
-  int loop_depth;
-  int steps;
-  int branch_depth;
+  equation_list *top; /* where `found` points outside all branches */
+  int equation_count = 0;
+  int loop_count = 0;
+  int loop_depth = 0;
+  int steps = 0;
+  int branch_depth = 0;
 };
 
 static void collect(body_collector *c, tree statement);
@@ -42,8 +46,8 @@ static equation *add_equation(body_collector *c, tree value, const place *target
   added->names = c->names;
   added->value = value;
   added->target = target ? *target : place{};
-  added->sum_so_far = -1;
-  added->in_loop = c->loop_depth > 0;
+  added->order = c->equation_count++;
+  added->loop = c->loop_depth > 0 ? c->loop_count : 0;
   list_push(streams_arena(), *c->found, added);
   return added;
 }
@@ -152,7 +156,7 @@ static void collect_assignment(body_collector *c, tree statement) {
 static void collect_loop(body_collector *c, tree loop) {
   location_t where = c->where;
   collect(c, FOR_INIT_STMT(loop));
-  c->loop_depth++;
+  c->loop_count += c->loop_depth++ == 0;
   for (const scope *before = c->names; !c->body->failed;) {
     tree goes_on = FOR_COND(loop) ? constant_value(c->names, FOR_COND(loop)) : NULL_TREE;
     if (!goes_on)
@@ -205,30 +209,91 @@ static bool same_target(const equation *a, const equation *b) {
          a->target.offset == b->target.offset && same_type(a->target.type, b->target.type);
 }
 
+static void join_branches(body_collector *c, tree condition, const equation *if_true,
+                          const equation *if_false) {
+  equation *either = add_equation(c, condition, &if_true->target);
+  either->if_true = if_true;
+  either->if_false = if_false;
+}
+
+/* Adds to OTHER a zero for each stream that belongs to the branch ONE. */
+static void add_zeros(const body_collector *c, const equation_list *one, equation_list *other) {
+  list_each (e, *one) {
+    const stream_variable *variable = (*e)->target.variable;
+    if (!variable->is_zero_elsewhere && variable->branch <= c->branch_depth)
+      continue;
+    auto *zero = (equation *)arena_copy(streams_arena(), *e, sizeof(equation));
+    zero->value = build_zero_cst(zero->target.type);
+    zero->if_true = zero->if_false = nullptr;
+    list_push(streams_arena(), *other, zero);
+  }
+}
+
 static void collect_cases(body_collector *c, tree statement) {
   location_t where = c->where;
   if (tree known = constant_value(c->names, COND_EXPR_COND(statement))) {
     collect(c, integer_zerop(known) ? COND_EXPR_ELSE(statement) : COND_EXPR_THEN(statement));
     return;
   }
+  int errors_before = errorcount;
   equation_list if_true = collect_branch(c, COND_EXPR_THEN(statement));
   equation_list if_false = collect_branch(c, COND_EXPR_ELSE(statement));
   c->where = where;
+  equation_list own_false = if_false;
+  add_zeros(c, &if_true, &if_false);
+  add_zeros(c, &own_false, &if_true);
   int paired = 0;
   list_each (first, if_true) {
     list_each (second, if_false) {
       if (!same_target(*first, *second))
         continue;
-      equation *either = add_equation(c, COND_EXPR_COND(statement), &(*first)->target);
-      either->if_true = *first;
-      either->if_false = *second;
+      join_branches(c, COND_EXPR_COND(statement), *first, *second);
       paired++;
     }
   }
-  if (paired != if_true.count || paired != if_false.count)
+  if ((paired != if_true.count || paired != if_false.count) && errorcount == errors_before)
     refuse_in(c->body, where, "the branches of this 'if' do not assign the same streams",
-              "assign each stream in both; to make a call for some tokens only, give it "
-              "sclk_when(x, condition) and join its results with sclk_merge");
+              "assign each stream in both, or define it outside the 'if'");
+}
+
+/* A new local for a call in a branch, which gives it VALUE unless that is null. */
+static tree local_for_call(body_collector *c, const char *name, tree type, tree value) {
+  tree decl = build_decl(c->where, VAR_DECL, get_identifier(name), type);
+  place whole = {declare_variable(c, decl, type), 0, type};
+  whole.variable->branch = 0;
+  whole.variable->is_zero_elsewhere = value;
+  if (value)
+    add_equation(c, value, &whole);
+  return decl;
+}
+
+/* The call moves out of the branch, and is made on the tokens for which that is taken. */
+static void collect_call_in_branch(body_collector *c, tree statement) {
+  const marker *m = marker_of(statement);
+  if (!is_kernel(m->callee)) {
+    refuse_in(c->body, c->where,
+              diagnostic_text("'%s' has state or rates, so it cannot be called in a branch", name_of(m->callee)),
+              "call it outside the 'if' on sclk_when(x, condition), and join its results with "
+              "sclk_merge");
+    return;
+  }
+  tree call = copy_node(statement);
+  for (int i = 0; i < m->ports->count; i++) {
+    const port_declaration *port = &m->ports->items[i];
+    tree &argument = CALL_EXPR_ARG(call, i);
+    place target;
+    if (port->role == ROLE_INPUT && !AGGREGATE_TYPE_P(TREE_TYPE(argument))) {
+      argument = local_for_call(c, port->name, TREE_TYPE(argument), argument);
+    } else if (port->role == ROLE_OUTPUT && find_target(c, argument, &target)) {
+      argument = local_for_call(c, port->name, target.type, NULL_TREE);
+      add_equation(c, argument, &target);
+    }
+  }
+  tree taken = local_for_call(c, "the branch", boolean_type_node, boolean_true_node);
+  equation_list *branch = c->found;
+  c->found = c->top;
+  add_equation(c, call, nullptr)->taken = taken;
+  c->found = branch;
 }
 
 static void collect_one(body_collector *c, tree statement) {
@@ -243,6 +308,8 @@ static void collect_one(body_collector *c, tree statement) {
     collect_loop(c, statement);
   } else if (code == COND_EXPR && VOID_TYPE_P(TREE_TYPE(statement))) {
     collect_cases(c, statement);
+  } else if (marker_of(statement) && marker_of(statement)->ports && c->branch_depth > 0) {
+    collect_call_in_branch(c, statement);
   } else if (marker_of(statement) && marker_of(statement)->ports) {
     add_equation(c, statement, nullptr);
   } else if (code == CALL_EXPR && !marker_of(statement)) {
@@ -260,25 +327,6 @@ static void collect(body_collector *c, tree statement) {
 }
 
 /* ---- Giving each target its wire */
-
-/* If E is one more term of a sum, it takes over the piece that the terms so far define. */
-static bool continue_sum(node_body *body, equation *e) {
-  if (!e->in_loop || !e->target.variable->has_initialiser)
-    return false;
-  list_each (sum, e->target.variable->pieces) {
-    if (sum->offset != e->target.offset || !same_type(sum->type, e->target.type) ||
-        !find_part(e->if_true ? e->if_true->value : e->value, e->target.variable->decl))
-      continue;
-    e->sum_so_far = sum->wire;
-    wire partial = body->net->wires.items[sum->wire];
-    e->wire = sum->wire = network_add_wire(body->net, partial.name, e->where, partial.type);
-    body->net->wires.items[e->wire].pin = partial.pin;
-    body->net->wires.items[e->sum_so_far].name = nullptr;
-    body->net->wires.items[e->sum_so_far].pin = nullptr;
-    return true;
-  }
-  return false;
-}
 
 static void define_outputs(body_collector *c, equation *call) {
   const port_list *ports = marker_of(call->value)->ports;
@@ -315,8 +363,7 @@ network *read_node_body(declared_node *node) {
   body.net = network_create(streams_arena(), arena_string(streams_arena(), name_of(node->decl)),
                             where, current_burst());
   equation_list equations = {};
-  body_collector c = {&body, nullptr, hash_set<tree>(), hash_set<tree>(), &equations, where, 0,
-                      0,     0};
+  body_collector c = {&body, nullptr, hash_set<tree>(), hash_set<tree>(), &equations, where, &equations};
   declare_parameters(&c, node);
   const scope *parameters = c.names;
   find_assigned(DECL_SAVED_TREE(node->decl), &c.counters, &c.assigned);

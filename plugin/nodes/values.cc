@@ -63,7 +63,7 @@ int wire_of(node_body *body, const equation *in, tree expression, tree type) {
     tree call = INDIRECT_REF_P(expression) ? unconverted(TREE_OPERAND(expression, 0)) : expression;
     if (marker_of(call) && same_type(marker_of(call)->type, type))
       return wire_of_marker(body, in, call);
-    if (find_place(in->names, expression, &part) && in->sum_so_far < 0) {
+    if (find_place(in->names, expression, &part) && sum_so_far(body, in, &part) < 0) {
       stream_piece whole = piece_holding(body, in->where, &part);
       if (same_type(whole.type, type))
         return whole.wire;
@@ -94,9 +94,8 @@ static int add_operator(node_body *body, const equation *in, tree call) {
   int streams = m->kind == OP_WHEN || m->kind == OP_MERGE ? call_expr_nargs(call)
                 : m->kind == OP_DELAY                     ? 2
                                                           : 1;
-  /* Inside an operator, the target of a sum means the whole of it. */
   equation inner = *in;
-  inner.sum_so_far = -1;
+  inner.is_operand = true;
   inner.where = EXPR_LOCATION(call);
   for (int i = 0; i < streams; i++) {
     tree argument = CALL_EXPR_ARG(call, i);
@@ -153,6 +152,16 @@ static int add_implied(node_body *body, location_t where, op_kind kind, int oper
   return network_add_value(body->net, op, token_type_of(type));
 }
 
+/* An OP_WHEN or OP_MERGE on whether the branch that holds a call is taken. */
+static int select_by_branch(node_body *body, const equation *call, op_kind kind, int_list operands,
+                            tree type) {
+  operation op = operation_at(kind, call->where);
+  op.operands = operands;
+  int taken = wire_of(body, call, call->taken, boolean_type_node);
+  list_push(streams_arena(), op.operands, taken);
+  return network_add_value(body->net, op, token_type_of(type));
+}
+
 static int wire_for_port(node_body *body, const equation *call, int index) {
   const port_list *ports = marker_of(call->value)->ports;
   const port_declaration *port = &ports->items[index];
@@ -160,6 +169,8 @@ static int wire_for_port(node_body *body, const equation *call, int index) {
     return network_add_wire(body->net, nullptr, call->where, token_type_of(operand_type(port)));
   tree argument = CALL_EXPR_ARG(call->value, index);
   int wire = wire_of(body, call, argument, TREE_TYPE(argument));
+  if (call->taken && port->role == ROLE_INPUT)
+    return select_by_branch(body, call, OP_WHEN, network_wires(body->net, wire, -1), port->type);
   if (!port->frame)
     return wire;
   wire = add_implied(body, call->where, OP_WINDOW, wire, port->frame, operand_type(port));
@@ -175,6 +186,10 @@ static void deliver_output(node_body *body, const equation *call, int index, int
   tree target_type = TREE_TYPE(CALL_EXPR_ARG(call->value, index));
   if (port->frame)
     wire = add_implied(body, call->where, OP_UNGROUP, wire, port->frame, port->type);
+  if (call->taken) {
+    int zero = apply_expression(body, call, build_zero_cst(port->type), port->type);
+    wire = select_by_branch(body, call, OP_MERGE, network_wires(body->net, wire, zero), port->type);
+  }
   if (!same_type(port->type, target_type))
     wire = apply_conversion(body, call->where, wire, port->type, target_type);
   define(body, call->where, call->outputs[index], wire);

@@ -120,3 +120,21 @@ sclk_node void own_initialiser(sclk_stream int x, sclk_out int y) {
   int w[2] = sclk_window(x + w[0], 2, 1); /* { dg-error "'w' is used in its own initialiser" } */
   y = w[0];
 }
+
+sclk_node void not_a_sum(sclk_stream int x, sclk_out int y) {
+  int v = x;
+  for (int i = 0; i < 1; i++)
+    v = sclk_fby(0, v); /* { dg-error "'v' is defined twice" } */
+  y = v;
+}
+
+sclk_node void same(sclk_stream int x, sclk_out int y) {
+  y = x;
+}
+
+sclk_node void node_in_a_branch(sclk_stream int x, sclk_out int y) {
+  if (x)
+    same(x, y); /* { dg-error "'same' has state or rates, so it cannot be called in a branch" } */
+  else
+    y = 0;
+}
