@@ -21,7 +21,8 @@ const char *clocking_spell_cycle(const network *net, const int_list *cycle, ir_l
     int at = cycle->items[first + i - (first + i < cycle->count ? 0 : cycle->count)];
     const operation *op = network_definition(net, at);
     const char *name = net->wires.items[at].name;
-    if (!name && (op->kind == OP_PASS || (op->kind == OP_APPLY && op->function->is_arithmetic)))
+    if (!name && (op->kind == OP_PASS || op->kind == OP_SAME ||
+                  (op->kind == OP_APPLY && op->function->is_arithmetic)))
       continue;
     if (++shown > MOST_STEPS_SHOWN + 1 && i < cycle->count)
       continue;
@@ -96,6 +97,13 @@ static const char *on_data_clock(const mismatch *m, const char *remedy) {
                       remedy);
 }
 
+static bool has_pins(const network *net) {
+  list_each (each, net->wires)
+    if (each->pin)
+      return true;
+  return false;
+}
+
 static const char *remedy_for_phase(const mismatch *m) {
   arena *memory = m->net->memory;
   word_fit fit = word_adapt(m->offered, m->wanted);
@@ -105,12 +113,17 @@ static const char *remedy_for_phase(const mismatch *m) {
   word_fit reverse = word_adapt(m->wanted, m->offered);
   if (reverse.verdict == FIT_ADAPTABLE && !m->buffered)
     return arena_format(memory,
-                        "%s comes later than what it meets: put sclk_buffer round that, which "
-                        "needs a buffer of size %" PRId64,
+                        "%s comes later than the stream that it meets here: put sclk_buffer round "
+                        "that other stream, which needs a buffer of size %" PRId64,
                         m->subject, reverse.size);
   int64_t delay = word_least_delay(m->offered, m->wanted);
   if (delay <= 0 || delay >= ENDLESS)
     return "put sclk_buffer round each stream that meets another here, and pin fewer clocks";
+  if (m->buffered && !has_pins(m->net))
+    return arena_format(memory,
+                        "the stream that this buffer meets comes %" PRId64 " instant%s too soon: "
+                        "put sclk_buffer round that one",
+                        delay, delay == 1 ? "" : "s");
   if (m->buffered)
     return arena_format(memory,
                         "the reader must start %" PRId64 " instant%s later: move its pin, or delay "
@@ -152,7 +165,8 @@ static void explain(const mismatch *m, ir_location location) {
       "tokens come %s and are needed %s, which no buffer can bridge: drop tokens of the faster "
       "side with sclk_when, or fill the slower with sclk_merge",
       rate_in_words(memory, m->offered), rate_in_words(memory, m->wanted));
-  network_fail(m->net, location, arena_format(memory, "rates differ: %s", words), on_data_clock(m, remedy));
+  network_fail(m->net, location, arena_format(memory, "rates differ: %s", words),
+               on_data_clock(m, remedy));
 }
 
 void clocking_explain_conflict(network *net, const clocking *clocks) {

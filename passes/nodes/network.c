@@ -131,6 +131,11 @@ int network_origin(const network *net, int of_wire) {
   return of_wire;
 }
 
+bool network_is_computed_from_parameters(const network *net, int of_wire) {
+  return net->wires.items[of_wire].adjustable &&
+         network_definition(net, network_origin(net, of_wire))->kind == OP_APPLY;
+}
+
 const char *operation_name(const operation *op) {
   switch (op->kind) {
   case OP_APPLY:
@@ -170,6 +175,13 @@ const char *network_describe(const network *net, int of_wire) {
 
 int operation_condition(const operation *op) {
   return (op->kind == OP_WHEN || op->kind == OP_MERGE) && !op->w ? list_last(op->operands) : -1;
+}
+
+bool network_merges_by_data(const network *net) {
+  list_each (op, net->operations)
+    if (op->kind == OP_MERGE && !op->w)
+      return true;
+  return false;
 }
 
 equation_graph network_dependences(const network *net) {
@@ -233,8 +245,9 @@ static bool must_be_stream(const network *net, const operation *op, int position
   case OP_SAME:
   case OP_PASS:
     return !net->wires.items[op->results.items[0]].uniform;
-  case OP_MERGE:
-    return position == 2;
+  case OP_MERGE: /* a value that could fault is computed only if a condition chooses it */
+    return position == 2 ||
+           (!op->w && network_is_computed_from_parameters(net, op->operands.items[position]));
   case OP_DELAY:
     return position == 0;
   default:

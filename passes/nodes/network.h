@@ -155,6 +155,12 @@ bool network_has_plain_parameters(const network *net);
 /* Follows definitions that only rename a wire. */
 int network_origin(const network *net, int of_wire);
 
+/* Whether a wire is uniform, and an expression over plain parameters. */
+bool network_is_computed_from_parameters(const network *net, int of_wire);
+
+/* Whether a merge in it follows a condition that depends on data. */
+bool network_merges_by_data(const network *net);
+
 /* The wire as a message names it: "'x'", or "the result of sclk_when". */
 const char *network_describe(const network *net, int of_wire);
 

@@ -317,11 +317,26 @@ static void check_leads(const shortcut *c, const stage *s) {
   }
 }
 
+/* A shortcut computes all plain values first, even those that a condition would have passed by. */
+static bool could_fault_early(const compiled_node *node) {
+  const network *net = node->net;
+  list_each (op, net->operations) {
+    if (op->results.count == 0 || node->clocks.domain_of[op->results.items[0]] == 0)
+      continue;
+    list_each (operand, op->operands)
+      if (network_is_computed_from_parameters(net, *operand))
+        return true;
+  }
+  return false;
+}
+
 /* For the stages from `first` to before `end`. */
 static ir_function *build(ir_context *ir, const compiled_node *node, int first, int end) {
   for (int i = first; i < end; i++)
     if (end - first > MOST_STAGES || !can_be_written(node->sweep.items[i]))
       return NULL;
+  if (could_fault_early(node))
+    return NULL;
   const network *net = node->net;
   const char *name = arena_format(ir_arena(ir), "%s.shortcut", net->name);
   ir_function *function = ir_new_function(ir, name, ir_signed(32), net->location);

@@ -60,12 +60,14 @@ struct equation {
   const equation *if_true;
   const equation *if_false;
   place target;
-  int wire;       /* that it defines */
-  int order;      /* in the unrolled text */
-  int loop;       /* numbers the outermost one round it from 1; or 0 */
+  tree written;    /* the target as an assignment spells it, or null */
+  int wire;        /* that it defines */
+  int order;       /* in the unrolled text */
+  int loop;        /* numbers the outermost one round it from 1; or 0 */
+  int cases;       /* numbers the `if` that it comes from; or 0 */
   bool is_operand; /* it stands for an operand of a stream operator */
-  int *outputs;   /* of a call: for each port that it writes, the wire */
-  tree taken;     /* of a call in a branch: the local that says for which tokens it is made */
+  int *outputs;    /* of a call: for each port that it writes, the wire */
+  tree taken;      /* of a call in a branch: the local that says for which tokens it is made */
 };
 
 /* An expression whose wire is known, so that writing it again gives the same one. */
@@ -116,10 +118,15 @@ tree array_behind(const scope *names, tree pointer);
 
 /* ---- sums.cc */
 
+/* Whether E has the form of a term: in a loop, it computes a local with an initialiser from that.
+ */
+bool looks_like_term(const equation *e);
+
 /* If E is one more term of a sum, it takes over the piece that the terms so far define. */
 bool continue_sum(node_body *body, equation *e);
 
-/* The wire that PART means to an equation in the loop that sums it, or -1 for its finished value. */
+/* The wire that PART means to an equation in the loop that sums it, or -1 for its finished value.
+ */
 int sum_so_far(node_body *body, const equation *reader, const place *part);
 
 /* ---- values.cc */

@@ -74,7 +74,9 @@ static tree plain_value(location_t where, const port_declaration *port, tree arg
 static tree whole_stream(location_t where, const declared_node *node, int index, tree argument) {
   const port_declaration *port = &node->ports.items[index];
   bool is_output = port->role == ROLE_OUTPUT;
-  if (is_output && node->signature && node->signature->ports.items[index].endless &&
+  /* Under a condition, only running can tell. */
+  bool is_certain = node->compiled && !network_merges_by_data(node->compiled->net);
+  if (is_output && is_certain && node->signature->ports.items[index].endless &&
       is_connector(unconverted(argument)))
     return refuse(
         where,

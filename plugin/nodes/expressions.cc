@@ -133,6 +133,14 @@ static tree copy_specially(tree_copier *copier, tree part) {
     c->takes_address |= TREE_CODE(m->type) == ARRAY_TYPE;
     return TREE_CODE(m->type) == ARRAY_TYPE ? address_of(token) : token;
   }
+  /* The arm that a loop's counter rules out may name a stream that does not exist. */
+  if (tree truth = code == COND_EXPR && !VOID_TYPE_P(TREE_TYPE(part))
+                       ? constant_value(c->in->names, COND_EXPR_COND(part))
+                       : NULL_TREE) {
+    c->uses_counter = true;
+    tree arm = TREE_OPERAND(part, integer_zerop(truth) ? 2 : 1);
+    return copy_part(c, arm);
+  }
   if (code == ADDR_EXPR)
     return copy_of_address(c, part);
   if ((code == ARRAY_REF || code == INDIRECT_REF) && find_place(c->in->names, part, &found))

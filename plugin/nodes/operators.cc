@@ -93,6 +93,10 @@ static tree read_selector(location_t where, tree argument, marker *m) {
           "a condition has one letter, 0 or 1, for each token; sclk_ungroup makes several");
     return m->w ? NULL_TREE : error_mark_node;
   }
+  tree number = folded(argument);
+  if (TREE_CODE(number) == INTEGER_CST && !integer_zerop(number) && !integer_onep(number))
+    return refuse(where, "this number is neither a clock word nor a truth value",
+                  "put a word in quotes, as in \"(10)\"");
   if (!INTEGRAL_TYPE_P(TREE_TYPE(argument)))
     return refuse(where, "expected a clock word in a string literal, or a _Bool stream",
                   "name a word with '#pragma streamclk clock', or with a macro");
@@ -120,15 +124,17 @@ static bool fits_exactly(tree value, tree type) {
 static tree leave_choice(location_t where, tree callee, marker m, tree a, tree b, tree more) {
   a = as_token(a);
   b = as_token(b);
-  if (TREE_CODE(TREE_TYPE(a)) == ARRAY_TYPE && integer_zerop(b))
+  if (AGGREGATE_TYPE_P(TREE_TYPE(a)) && integer_zerop(b))
     b = build_zero_cst(type_of(a));
+  if (AGGREGATE_TYPE_P(TREE_TYPE(b)) && integer_zerop(a))
+    a = build_zero_cst(type_of(b));
   tree common = type_of(a);
-  if (TREE_CODE(common) == ARRAY_TYPE || TREE_CODE(TREE_TYPE(b)) == ARRAY_TYPE) {
+  if (AGGREGATE_TYPE_P(common) || AGGREGATE_TYPE_P(TREE_TYPE(b))) {
     if (!same_type(common, type_of(b)))
       return refuse(where,
                     diagnostic_text("%s is given tokens of types '%s' and '%s'", name_of(callee),
                                     type_text(common), type_text(type_of(b))),
-                    "array tokens must have one type");
+                    "arrays and structs must have one type; 0 stands for one that is all zeros");
   } else {
     tree unknown = build_decl(where, VAR_DECL, get_identifier("condition"), boolean_type_node);
     tree either =
@@ -140,7 +146,7 @@ static tree leave_choice(location_t where, tree callee, marker m, tree a, tree b
   m.type = same_type(type_of(a), type_of(b)) || fits_exactly(b, type_of(a)) ? type_of(a)
            : fits_exactly(a, type_of(b))                                    ? type_of(b)
                                                                             : common;
-  if (TREE_CODE(common) != ARRAY_TYPE) {
+  if (!AGGREGATE_TYPE_P(common)) {
     a = folded(convert(m.type, a));
     b = folded(convert(m.type, b));
   }
@@ -148,9 +154,22 @@ static tree leave_choice(location_t where, tree callee, marker m, tree a, tree b
   return result == error_mark_node || same_type(common, m.type) ? result : convert(common, result);
 }
 
+static bool is_word(tree argument) {
+  tree string = string_in(argument);
+  const char *period = string ? strchr(TREE_STRING_POINTER(string), '(') : nullptr;
+  return period && period[1] && strchr("01[{", period[1]);
+}
+
+static tree refuse_word_as_stream(location_t where, const char *usage) {
+  return refuse(where, "a clock word stands where a stream belongs",
+                diagnostic_text("write %s", usage));
+}
+
 static tree parse_when(location_t where, tree callee, vec<tree, va_gc> *arguments) {
   if (!check_use(where, callee, arguments, 2, 2, "sclk_when(x, \"(10)\")"))
     return error_mark_node;
+  if (is_word((*arguments)[0]))
+    return refuse_word_as_stream(where, "sclk_when(x, \"(10)\")");
   tree x = as_token((*arguments)[0]);
   marker m = {OP_WHEN, type_of(x)};
   tree condition = read_selector(where, (*arguments)[1], &m);
@@ -160,6 +179,8 @@ static tree parse_when(location_t where, tree callee, vec<tree, va_gc> *argument
 static tree parse_merge(location_t where, tree callee, vec<tree, va_gc> *arguments) {
   if (!check_use(where, callee, arguments, 3, 3, "sclk_merge(\"(10)\", a, b)"))
     return error_mark_node;
+  if (is_word((*arguments)[1]) || is_word((*arguments)[2]))
+    return refuse_word_as_stream(where, "sclk_merge(\"(10)\", a, b)");
   marker m = {OP_MERGE};
   tree condition = read_selector(where, (*arguments)[0], &m);
   return condition == error_mark_node

@@ -23,8 +23,10 @@ static tree value_of_variable(const void *names, tree decl) {
     return bound->value;
   /* GCC replaces such a constant only when it optimises, and a plan must not depend on flags. */
   bool is_fixed = VAR_P(decl) && TREE_READONLY(decl) && !TREE_THIS_VOLATILE(decl) &&
-                  DECL_INITIAL(decl) && is_scalar_token(TREE_TYPE(decl)) && !pin_of(decl) &&
-                  !DECL_WEAK(decl) && CONSTANT_CLASS_P(DECL_INITIAL(decl));
+                  DECL_INITIAL(decl) && !pin_of(decl) && !DECL_WEAK(decl);
+  if (is_fixed && AGGREGATE_TYPE_P(TREE_TYPE(decl)))
+    return TREE_CONSTANT(DECL_INITIAL(decl)) ? DECL_INITIAL(decl) : NULL_TREE;
+  is_fixed = is_fixed && is_scalar_token(TREE_TYPE(decl)) && CONSTANT_CLASS_P(DECL_INITIAL(decl));
   return is_fixed ? DECL_INITIAL(decl) : NULL_TREE;
 }
 
@@ -125,7 +127,8 @@ int define_place(node_body *body, location_t where, const place *part) {
     if (other->offset < end_of(part->offset, part->type) &&
         part->offset < end_of(other->offset, other->type)) {
       refuse_in(body, where, diagnostic_text("'%s' is defined twice", place_name(part)),
-                "each stream has one equation; use ?: or sclk_merge to choose between values");
+                "each stream has one equation, and an initialiser is one; use ?: or sclk_merge to "
+                "choose between values, and sclk_fby(0, s) for the previous token of s");
       diagnose_note(other->where, "first defined here");
       return NETWORK_INSTANTS;
     }

@@ -18,6 +18,7 @@ struct body_collector {
   equation_list *top; /* where `found` points outside all branches */
   int equation_count = 0;
   int loop_count = 0;
+  int if_count = 0;
   int loop_depth = 0;
   int steps = 0;
   int branch_depth = 0;
@@ -108,8 +109,13 @@ static void collect_declaration(body_collector *c, tree decl) {
 static bool find_target(body_collector *c, tree lvalue, place *target) {
   if (find_place(c->names, lvalue, target))
     return true;
-  refuse_in(c->body, location_or(lvalue, c->where), "an equation cannot define this",
-            "define a local or an output of the node, whole or by items with constant indices");
+  const char *remedy =
+      "define a local or an output of the node, whole or by items with constant indices";
+  if (DECL_P(base_of(lvalue)) && is_global_var(base_of(lvalue)))
+    remedy = "a node keeps no variables: use a local, whose previous token is sclk_fby(0, local)";
+  else if (TREE_CODE(lvalue) == COMPONENT_REF)
+    remedy = "define a struct whole, with a compound literal: y = (struct pair){a, b}";
+  refuse_in(c->body, location_or(lvalue, c->where), "an equation cannot define this", remedy);
   return false;
 }
 
@@ -150,7 +156,7 @@ static void collect_assignment(body_collector *c, tree statement) {
            TREE_CODE(look_up(c->names, lvalue)->variable->type) == ARRAY_TYPE)
     collect_array_assignment(c, lvalue, value);
   else if (find_target(c, lvalue, &target))
-    add_equation(c, value, &target);
+    add_equation(c, value, &target)->written = lvalue;
 }
 
 static void collect_loop(body_collector *c, tree loop) {
@@ -212,20 +218,31 @@ static bool same_target(const equation *a, const equation *b) {
 static void join_branches(body_collector *c, tree condition, const equation *if_true,
                           const equation *if_false) {
   equation *either = add_equation(c, condition, &if_true->target);
+  either->written = if_true->written;
+  either->cases = c->if_count;
   either->if_true = if_true;
   either->if_false = if_false;
 }
 
-/* Adds to OTHER a zero for each stream that belongs to the branch ONE. */
-static void add_zeros(const body_collector *c, const equation_list *one, equation_list *other) {
+static bool defines_same(const equation_list *equations, const equation *e) {
+  list_each (other, *equations)
+    if (same_target(*other, e))
+      return true;
+  return false;
+}
+
+/* Adds to OTHER what goes without saying: a zero for each stream that belongs to the branch ONE,
+   and for a sum that only that adds to, the sum so far. */
+static void add_defaults(const body_collector *c, const equation_list *one, equation_list *other) {
   list_each (e, *one) {
     const stream_variable *variable = (*e)->target.variable;
-    if (!variable->is_zero_elsewhere && variable->branch <= c->branch_depth)
+    bool belongs = variable->is_zero_elsewhere || variable->branch > c->branch_depth;
+    if (!belongs && (!(*e)->written || !looks_like_term(*e) || defines_same(other, *e)))
       continue;
-    auto *zero = (equation *)arena_copy(streams_arena(), *e, sizeof(equation));
-    zero->value = build_zero_cst(zero->target.type);
-    zero->if_true = zero->if_false = nullptr;
-    list_push(streams_arena(), *other, zero);
+    auto *implied = (equation *)arena_copy(streams_arena(), *e, sizeof(equation));
+    implied->value = belongs ? build_zero_cst(implied->target.type) : implied->written;
+    implied->if_true = implied->if_false = nullptr;
+    list_push(streams_arena(), *other, implied);
   }
 }
 
@@ -239,9 +256,10 @@ static void collect_cases(body_collector *c, tree statement) {
   equation_list if_true = collect_branch(c, COND_EXPR_THEN(statement));
   equation_list if_false = collect_branch(c, COND_EXPR_ELSE(statement));
   c->where = where;
+  c->if_count++;
   equation_list own_false = if_false;
-  add_zeros(c, &if_true, &if_false);
-  add_zeros(c, &own_false, &if_true);
+  add_defaults(c, &if_true, &if_false);
+  add_defaults(c, &own_false, &if_true);
   int paired = 0;
   list_each (first, if_true) {
     list_each (second, if_false) {
@@ -272,7 +290,8 @@ static void collect_call_in_branch(body_collector *c, tree statement) {
   const marker *m = marker_of(statement);
   if (!is_kernel(m->callee)) {
     refuse_in(c->body, c->where,
-              diagnostic_text("'%s' has state or rates, so it cannot be called in a branch", name_of(m->callee)),
+              diagnostic_text("'%s' has state or rates, so it cannot be called in a branch",
+                              name_of(m->callee)),
               "call it outside the 'if' on sclk_when(x, condition), and join its results with "
               "sclk_merge");
     return;
@@ -363,7 +382,8 @@ network *read_node_body(declared_node *node) {
   body.net = network_create(streams_arena(), arena_string(streams_arena(), name_of(node->decl)),
                             where, current_burst());
   equation_list equations = {};
-  body_collector c = {&body, nullptr, hash_set<tree>(), hash_set<tree>(), &equations, where, &equations};
+  body_collector c = {&body,      nullptr, hash_set<tree>(), hash_set<tree>(),
+                      &equations, where,   &equations};
   declare_parameters(&c, node);
   const scope *parameters = c.names;
   find_assigned(DECL_SAVED_TREE(node->decl), &c.counters, &c.assigned);

@@ -51,6 +51,10 @@ static tree positive_comparison(tree condition, bool *negated) {
 }
 
 int wire_of(node_body *body, const equation *in, tree expression, tree type) {
+  const marker *source = marker_of(unconverted(expression));
+  if (source && TREE_CODE(source->type) == ARRAY_TYPE && INTEGRAL_TYPE_P(type))
+    return refuse_in(body, in->where, "a stream of arrays is used as a stream of numbers",
+                     "pass it to a kernel, index it, or take it apart with sclk_ungroup");
   expression = bare(expression);
   if (TREE_CODE(type) == BOOLEAN_TYPE) {
     bool negated = false;

@@ -23,6 +23,16 @@ static int64_t firings_allowed(const node_run *run, const plan_stage *s, int64_t
   return firings;
 }
 
+/* The conditions that a merge is sure to look at, if those that it knows do not stop it. */
+static int64_t conditions_needed(const node_run *run, const plan_stage *s) {
+  int64_t known = tokens_for(run, s->first_reader + 2);
+  int64_t spare = MOST_AT_ONCE;
+  for (int64_t r = s->first_reader; r < s->first_reader + 2; r++)
+    if (!comes_from_free_stage(run, r))
+      spare = smaller(spare, tokens_for(run, r) - sclk_node_tokens_taken(run, s, r, known));
+  return spare < 0 ? known : known + spare + 1;
+}
+
 /* Returns whether a stage that the pass has already seen is now wanted more. */
 static bool want(const node_run *run, const plan_stage *asker, int64_t stage, int64_t firings) {
   if (firings <= run->stage_states[stage].wanted)
@@ -50,6 +60,8 @@ static bool want_room(const node_run *run, const plan_stage *s) {
 static bool pass_demand_back(const node_run *run, const plan_stage *s) {
   int64_t wanted = state_of(run, s)->wanted;
   int64_t allowed = firings_allowed(run, s, wanted);
+  if (s->kind == STAGE_MERGE && s->pattern == PLAN_NONE)
+    allowed = smaller(allowed, conditions_needed(run, s));
   bool again = (s->flags & STAGE_ON_DEMAND) && want_room(run, s);
   for (int64_t r = s->first_reader; r < s->first_reader + s->reader_count; r++) {
     const plan_reader *reader = &run->readers[r];

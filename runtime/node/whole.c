@@ -1,11 +1,17 @@
 /* Calls a node on whole streams: one last piece for every port, from the initial state. */
 #include "runtime/node/run.h"
 
+enum {
+  FIRST_GUESS_TOKENS = 1024,
+  MOST_BYTES_WITHOUT_INPUT = 256 << 20 /* after which a stream is taken to be endless */
+};
+
 typedef struct {
   sclk_array *array;
   port piece;
   char *scratch; /* where the tokens are if not in the array itself */
   size_t length; /* of the piece at the start */
+  bool grows;    /* a connector whose length only running can tell */
 } stream;
 
 typedef struct {
@@ -32,6 +38,24 @@ static void report_shortfall(const whole_call *call, int64_t i, size_t determine
               call->node->name, call->streams[i].length, determined);
 }
 
+static bool report_endless(const whole_call *call, int64_t i) {
+  sclk_fault_(call->site, SCLK_ERROR_OVERFLOW,
+              "argument %d of '%s' is a connector, but its stream is endless", (int)i + 1,
+              call->node->name);
+  return false;
+}
+
+static bool merges_by_data(const node_run *plan) {
+  for (const plan_stage *s = plan->stages; s < plan->stages + plan->header->stage_count; s++) {
+    if (s->kind == STAGE_MERGE && s->pattern == PLAN_NONE && !(s->flags & STAGE_FREE))
+      return true;
+    node_run inner = s->kind == STAGE_NODE ? open_plan(plan->functions[s->function]) : *plan;
+    if (s->kind == STAGE_NODE && merges_by_data(&inner))
+      return true;
+  }
+  return false;
+}
+
 /* Finds the length of every stream, and faults before anything is written if they do not fit. */
 static bool measure(whole_call *call) {
   int64_t count = call->run.header->parameter_count;
@@ -50,14 +74,11 @@ static bool measure(whole_call *call) {
     stream *s = &call->streams[i];
     if (!s->array || !is_output(call, i))
       continue;
-    if (s->array->connector && tokens[i] >= PLAN_ENDLESS / call->run.parameters[i].bytes) {
-      sclk_fault_(call->site, SCLK_ERROR_OVERFLOW,
-                  "argument %d of '%s' is a connector, but its stream is endless", (int)i + 1,
-                  call->node->name);
-      return false;
-    }
+    s->grows = s->array->connector && tokens[i] >= PLAN_ENDLESS / call->run.parameters[i].bytes;
+    if (s->grows && !merges_by_data(&call->run))
+      return report_endless(call, i);
     if (s->array->connector) {
-      s->length = (size_t)tokens[i];
+      s->length = s->grows ? FIRST_GUESS_TOKENS : (size_t)tokens[i];
     } else if ((uint64_t)tokens[i] < s->length) {
       report_shortfall(call, i, (size_t)tokens[i]);
       return false;
@@ -99,6 +120,44 @@ static bool open_stream(whole_call *call, int64_t i) {
   return true;
 }
 
+static size_t input_left(const whole_call *call) {
+  size_t tokens = 0;
+  for (int64_t i = 0; i < call->run.header->parameter_count; i++)
+    tokens += call->run.parameters[i].role == PARAMETER_INPUT ? call->streams[i].piece.count : 0;
+  return tokens;
+}
+
+static bool double_room(whole_call *call, int64_t i, bool took_input) {
+  stream *s = &call->streams[i];
+  size_t bytes = s->length * (size_t)call->run.parameters[i].bytes;
+  if (!took_input && bytes >= MOST_BYTES_WITHOUT_INPUT)
+    return report_endless(call, i);
+  char *larger_scratch = sclk_buffer_resize_(s->scratch, 2 * bytes);
+  if (!larger_scratch)
+    return out_of_memory(call);
+  s->scratch = larger_scratch;
+  s->piece = (port){s->scratch + bytes, s->length};
+  s->length *= 2;
+  return true;
+}
+
+static bool run_to_the_end(whole_call *call, node_run *run) {
+  for (bool grew = true; grew;) {
+    size_t before = input_left(call);
+    grew = false;
+    if (sclk_node_settle(run) != SCLK_NEED_ROOM)
+      break;
+    for (int64_t i = 0; i < run->header->parameter_count; i++) {
+      if (!call->streams[i].grows || call->streams[i].piece.count > 0)
+        continue;
+      if (!double_room(call, i, input_left(call) < before))
+        return false;
+      grew = true;
+    }
+  }
+  return true;
+}
+
 static bool compute(whole_call *call, sclk_team_ *team) {
   int64_t count = call->run.header->parameter_count;
   void *arguments[count + 1];
@@ -107,7 +166,8 @@ static bool compute(whole_call *call, sclk_team_ *team) {
   for (int64_t i = 0; i < count; i++) {
     stream *s = &call->streams[i];
     arguments[i] = s->array ? &s->piece : call->given[i];
-    last_piece[i] = true;
+    last_piece[i] = !s->grows;
+    team = s->grows ? NULL : team;
     longest = larger(longest, (int64_t)s->length * call->run.parameters[i].bytes);
   }
   node_run run = call->run;
@@ -120,9 +180,9 @@ static bool compute(whole_call *call, sclk_team_ *team) {
     return out_of_memory(call);
   attach_state(&run, state);
   sclk_node_clear(&run);
-  sclk_node_settle(&run);
+  bool ended = run_to_the_end(call, &run);
   sclk_buffer_free_(state);
-  return true;
+  return ended;
 }
 
 /* Only under a data-dependent clock can an array turn out to be too long. */

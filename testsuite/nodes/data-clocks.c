@@ -36,7 +36,49 @@ sclk_node void gate(_Bool open, sclk_stream int x, sclk_out int y) {
   y = sclk_merge(open, 10 * sclk_when(x, open), 0);
 }
 
+sclk_node void stuff(int factor, sclk_stream int x, sclk_out int y) {
+  int phase = sclk_fby(0, phase + 1 >= factor ? 0 : phase + 1);
+  y = sclk_merge(phase == 0, x, 0);
+}
+
+static void a_condition_that_no_input_feeds_does_not_run_ahead(size_t piece) {
+  static int in[2000], out[9000];
+  static sclk_state(stuff) s;
+  sclk_reset(stuff, &s);
+  sclk_port(int) y = {out, 9000};
+  for (size_t done = 0; done < 2000; done += piece) {
+    sclk_port(int) x = {in + done, piece};
+    EXPECT(sclk_run(stuff, &s, done < 1000 ? 4 : 2, &x, &y) == SCLK_NEED_INPUT);
+  }
+  EXPECT(y.data - out == 6000);
+  sclk_stream int all[];
+  stuff(7, in, all);
+  EXPECT(sclk_count(all) == 14000);
+}
+
+struct pair {
+  int first, second;
+};
+
+sclk_node void fallback(const struct pair *table, sclk_stream struct pair x, sclk_out int y) {
+  struct pair before = sclk_fby(0, x);
+  _Bool missing = before.first < 0;
+  y = sclk_merge(missing, table->first, sclk_when(before.second, !missing));
+}
+
+static void a_plain_value_is_computed_only_if_it_is_chosen(void) {
+  struct pair x[2] = {{1, 2}, {-1, 3}}, table = {9, 9};
+  sclk_stream int y[];
+  fallback(NULL, sclk_view(x, 1), y);
+  EXPECT_STREAM(int, y, 0, 2);
+  fallback(&table, x, y);
+  EXPECT_STREAM(int, y, 0, 2, 9);
+}
+
 int main(void) {
+  a_condition_that_no_input_feeds_does_not_run_ahead(1);
+  a_condition_that_no_input_feeds_does_not_run_ahead(100);
+  a_plain_value_is_computed_only_if_it_is_chosen();
   int x[6] = {1, 2, 3, 4, 6, 7};
   sclk_stream int a[], b[];
   split(x, a, b);

@@ -138,3 +138,12 @@ sclk_node void node_in_a_branch(sclk_stream int x, sclk_out int y) {
   else
     y = 0;
 }
+
+sclk_node void slips(sclk_stream int x, sclk_out int y, sclk_out int z) {
+  y = sclk_when(x, (10));   /* { dg-error "neither a clock word nor a truth value" } */
+  z = sclk_when("(10)", x); /* { dg-error "a clock word stands where a stream belongs" } */
+}
+
+sclk_node void window_as_number(sclk_stream int x, sclk_out long y) {
+  y = (long)sclk_window(x, 3, 1); /* { dg-error "a stream of arrays is used as a stream of numbers" } */
+}

@@ -34,6 +34,18 @@ sclk_node void recursive(sclk_stream int x, sclk_out int y) {
 }
 // clang-format on
 
+static const int delays[2] = {1, 3};
+
+sclk_node void unrolled(sclk_stream int x, sclk_out int y) {
+  int taps[2], sum = 0;
+  for (int i = 0; i < 2; i++) {
+    taps[i] = i == 0 ? x : sclk_delay(taps[i - 1], delays[i], 0);
+    if (taps[i] > 0)
+      sum += i + 1;
+  }
+  y = sum;
+}
+
 sclk_kernel void divide(int whole, sclk_stream int x, sclk_out int y) {
   y = whole / x;
 }
@@ -67,6 +79,8 @@ int main(void) {
   EXPECT_TOKENS(y, 1, 2, 1, 0, 0);
   recursive(x, y);
   EXPECT_TOKENS(y, 1, 1, 2, 3, 5);
+  unrolled(x, y);
+  EXPECT_TOKENS(y, 1, 0, 0, 2, 0);
   int mixed[5] = {0, 4, 0, 1, 2};
   guarded(mixed, y);
   EXPECT_TOKENS(y, -1, 19, 19, 30, 60);
