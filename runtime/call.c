@@ -358,6 +358,12 @@ void sclk_call_on_threads_(const sclk_site *site, const sclk_kernel_info *kernel
 
 bool sclk_call_part(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments,
                     const call_domain *part, sclk_sink *logs) {
+  return sclk_call_part_on_threads(site, kernel, arguments, part, logs, NULL);
+}
+
+bool sclk_call_part_on_threads(const sclk_site *site, const sclk_kernel_info *kernel,
+                               void *const *arguments, const call_domain *part, sclk_sink *logs,
+                               sclk_team_ *team) {
   int count = kernel->parameter_count;
   port ports[count];
   void *slots[2 * count];
@@ -375,10 +381,14 @@ bool sclk_call_part(const sclk_site *site, const sclk_kernel_info *kernel, void 
   }
   if (is_one_row(&c))
     join_rows(&c);
-  run_rows(&c);
+  bool is_sound = true;
+  if (team && !c.heap)
+    is_sound = run_on_team(&c, team);
+  else
+    run_rows(&c);
   for (ptrdiff_t i = 0; i < count; i++)
     if (has_role(&ports[i], SCLK_ROLE_MOUT_))
       logs[2 * i] = ports[i].sink;
   sclk_buffer_free_(c.heap);
-  return true;
+  return is_sound;
 }

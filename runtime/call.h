@@ -90,7 +90,7 @@ void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,
                       const unsigned char *flags);
 
-/* Folds the VALUE of a run that was logged into the total of its BLOCK. */
+/* Folds the VALUE of a run into the total of its BLOCK, or logs it. */
 void sclk_reducer_add_run(const reducer *r, size_t block, const char *value);
 
 /* Whether every block has a result; if not, that is a fault. */
@@ -121,6 +121,9 @@ bool sclk_sees_writes(const sclk_parameter *parameter, const void *argument,
    false after a fault. */
 bool sclk_call_part(const sclk_site *site, const sclk_kernel_info *kernel, void *const *arguments,
                     const call_domain *part, sclk_sink *logs);
+bool sclk_call_part_on_threads(const sclk_site *site, const sclk_kernel_info *kernel,
+                               void *const *arguments, const call_domain *part, sclk_sink *logs,
+                               sclk_team_ *team);
 
 /* ---- Threads: team.c */
 

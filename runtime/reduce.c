@@ -77,18 +77,18 @@ static size_t block_at(const reducer *r, const size_t *index, size_t column) {
 }
 
 void sclk_reducer_add_run(const reducer *r, size_t block, const char *value) {
-  fold_one(r, r->totals + block * r->element_size, &r->has_total[block], value);
+  if (!r->log) {
+    fold_one(r, r->totals + block * r->element_size, &r->has_total[block], value);
+    return;
+  }
+  sclk_append_(&r->log[0], value);
+  if (r->block_count > 1)
+    sclk_append_(&r->log[1], &block);
 }
 
 static void finish_run(reducer *r, const size_t *index, size_t column) {
-  size_t block = block_at(r, index, column);
-  if (r->has_run_value && r->log) {
-    sclk_append_(&r->log[0], r->lanes);
-    if (r->block_count > 1)
-      sclk_append_(&r->log[1], &block);
-  } else if (r->has_run_value) {
-    sclk_reducer_add_run(r, block, r->lanes);
-  }
+  if (r->has_run_value)
+    sclk_reducer_add_run(r, block_at(r, index, column), r->lanes);
 }
 
 /* Folds in some of the COUNT values, all within one group of lanes. Returns how many. */

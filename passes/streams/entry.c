@@ -228,8 +228,9 @@ static void find_memory(chain_writer *w, region_outcome *outcome) {
     put_release(&failed, "sclk_buffer_free_", ir_use(ir, w->ring_memory));
   drop_collectors(&failed, w);
   put_return(&failed, outcome,
-             w->rows[0] ? "memory is short, or the processes do not all run it fused"
-                        : "there is not enough memory");
+             w->rows[0]
+                 ? "memory is short, a connector is not distributed, or another process declined"
+                 : "there is not enough memory");
 }
 
 /* `finished` is the pipeline's form of `nest`. */

@@ -5,15 +5,17 @@
 
 #include "plugin/streams/runs.h"
 
-static bool calls_plain_form(const gimple *statement) {
+static bool calls(const gimple *statement, const char *name) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-  return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), "sclk_call_");
+  return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), name);
 }
 
 static gcall *call_with_team(const gimple *plain) {
-  static tree function;
+  static tree functions[2];
+  bool is_shared = calls(plain, "sclk_shared_call_");
+  tree &function = functions[is_shared];
   if (!function)
-    function = build_fn_decl("sclk_call_on_threads_",
+    function = build_fn_decl(is_shared ? "sclk_shared_call_on_threads_" : "sclk_call_on_threads_",
                              build_function_type_list(void_type_node, const_ptr_type_node,
                                                       const_ptr_type_node, const_ptr_type_node,
                                                       const_ptr_type_node, NULL_TREE));
@@ -34,7 +36,7 @@ void give_site_a_team(tree site) {
   basic_block block;
   FOR_EACH_BB_FN (block, fn)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-      if (calls_plain_form(gsi_stmt(at)))
+      if (calls(gsi_stmt(at), "sclk_call_") || calls(gsi_stmt(at), "sclk_shared_call_"))
         gsi_replace(&at, call_with_team(gsi_stmt(at)), true);
   cgraph_edge::rebuild_edges();
   pop_cfun();

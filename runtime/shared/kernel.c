@@ -15,6 +15,7 @@ typedef struct {
   job job;
   const sclk_kernel_info *kernel;
   void *const *arguments;
+  sclk_team_ *team;
   call_domain domain;
   port *ports;
   sclk_sink *logs; /* for each part of the rows, two for each parameter */
@@ -117,7 +118,8 @@ static bool run_rows(call *c, span rows) {
   call_domain part = c->domain;
   part.lo[0] = rows.lo;
   part.hi[0] = rows.hi;
-  return sclk_call_part(c->job.site, c->kernel, arguments, &part, logs_of(c, c->job.part, 0));
+  return sclk_call_part_on_threads(c->job.site, c->kernel, arguments, &part,
+                                   logs_of(c, c->job.part, 0), c->team);
 }
 
 static bool collect_port(call *c, int i, bool is_sound) {
@@ -177,15 +179,20 @@ static void close_ports(call *c, bool succeeded) {
 
 void sclk_shared_call_(const sclk_site *site, const sclk_kernel_info *kernel,
                        void *const *arguments) {
+  sclk_shared_call_on_threads_(site, kernel, arguments, NULL);
+}
+
+void sclk_shared_call_on_threads_(const sclk_site *site, const sclk_kernel_info *kernel,
+                                  void *const *arguments, sclk_team_ *team) {
   size_t count = (size_t)kernel->parameter_count;
   bool is_collective = false;
   for (size_t i = 0; i < count && kernel->version <= SCLK_KERNEL_VERSION_; i++)
     is_collective |= reaches_shared(&kernel->parameters[i], arguments[i]);
   if (!is_collective) {
-    sclk_call_(site, kernel, arguments);
+    sclk_call_on_threads_(site, kernel, arguments, team);
     return;
   }
-  call c = {.kernel = kernel, .arguments = arguments};
+  call c = {.kernel = kernel, .arguments = arguments, .team = team};
   c.ports = sclk_required(site, calloc(count, sizeof *c.ports));
   c.logs = sclk_required(site, calloc(2 * count * PART_COUNT, sizeof *c.logs));
   open_ports(&c);

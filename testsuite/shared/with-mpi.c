@@ -2,7 +2,8 @@
    counts the library's messages, through MPI's profiling interface, against the manual's formula.
    { dg-do run } { dg-options -fopenmp } { dg-processes 2 3 4 } { dg-plugin-args isa=none }
    { dg-env OMP_NUM_THREADS 2 } { dg-env OMP_WAIT_POLICY passive }
-   { dg-final { scan-assembler GOMP_parallel } } */
+   { dg-final { scan-assembler GOMP_parallel } }
+   { dg-final { scan-assembler sclk_shared_call_on_threads_ } } */
 #include <streamclk/shared.h>
 
 #include "testsuite/streams/aux/expect.h"
@@ -88,6 +89,13 @@ static sclk_kernel void peak(sclk_stream double x, sclk_reduce double top) {
   top = x > top ? x : top;
 }
 
+/* Pushes in a loop keep it from being fused. */
+static sclk_kernel void spread(sclk_stream double x, sclk_mout double r, sclk_reduce double sum) {
+  sum += x;
+  for (r = x; r > 1.9; r -= 0.07)
+    sclk_push(r);
+}
+
 enum {
   ROWS = 600,
   COLUMNS = 1000,
@@ -144,6 +152,14 @@ int main(int argc, char **argv) {
   add(t, own_sum);
   step(a, u);
   add(u, sum);
+  EXPECT(sum == own_sum);
+
+  sclk_stream double pushed[], own_pushed[];
+  spread(a, pushed, sum);
+  spread(own, own_pushed, own_sum);
+  EXPECT(sum == own_sum);
+  add(pushed, sum);
+  add(own_pushed, own_sum);
   EXPECT(sum == own_sum);
 
   int wrong = 0;

@@ -51,6 +51,8 @@ int sclk_shared_owner_(const sclk_site *site, const void *array, const void *ite
 
 void sclk_shared_call_(const sclk_site *site, const sclk_kernel_info *kernel,
                        void *const *arguments);
+void sclk_shared_call_on_threads_(const sclk_site *site, const sclk_kernel_info *kernel,
+                                  void *const *arguments, sclk_team_ *team);
 void sclk_shared_operator_(const sclk_site *site, int op, sclk_array *destination,
                            sclk_array *source, sclk_array *other, const sclk_axis *axes);
 void sclk_shared_scatter_(const sclk_site *site, sclk_array *base, sclk_array *offsets,
