@@ -56,4 +56,8 @@ void targets_call(const ir_builder *at, const target_list *targets, ir_expr *con
 /* Such as "vectors of 8 (AVX-512) or 2 (SSE2)"; nothing if there are none. */
 void targets_describe(text *out, const target_list *targets);
 
+/* If `planned` is huge, leaves the machine one vector unit and has it spare code. That may be a
+   unit which not every CPU has: the caller must then test for it, and have another way. */
+bool targets_cut_down(ir_context *ir, const ir_function *planned, ir_machine *machine);
+
 #endif

@@ -12,7 +12,9 @@ enum {
   VECTOR_LOOP_WEIGHT = 40,
   WEIGHT_BUDGET = 4000,
   /* Lanes that go one by one under a guard are a branch each, which no weight foresees. */
-  MOST_BRANCHES = 600
+  MOST_BRANCHES = 600,
+  /* Past this, even the usual versions of one vector loop take seconds. */
+  HUGE_WEIGHT = 1500
 };
 
 static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_isa *isa) {
@@ -70,6 +72,21 @@ bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_mac
          WEIGHT_BUDGET;
 }
 
+bool targets_cut_down(ir_context *ir, const ir_function *planned, ir_machine *machine) {
+  enum {
+    WIDE_BYTES = 32
+  };
+  if (weight_of(ir, &planned->body, 1) <= HUGE_WEIGHT)
+    return false;
+  int chosen = machine->isa_count - 1;
+  if (chosen > 0 && machine->isas[chosen]->vector_bytes < WIDE_BYTES)
+    chosen--;
+  machine->isas[0] = machine->isas[chosen];
+  machine->isa_count = 1;
+  machine->spares_code = true;
+  return true;
+}
+
 static bool is_branch(const ir_expr *guard) {
   return guard && guard->type.lanes == 1;
 }
@@ -88,7 +105,7 @@ static int count_branches(ir_context *ir, const ir_function *function) {
 /* Vectorises the target's function, and returns its branches. */
 static int build_for(ir_context *ir, target_copy *target, const ir_machine *machine,
                      bool in_cache) {
-  bool is_own = target->isa == machine->isas[machine->isa_count - 1];
+  bool is_own = target->isa == machine->isas[machine->isa_count - 1] && !target->isa->host;
   if (!target->has_copies)
     drop_copies(ir, target->function);
   target->threads = threads_planned(ir, target->function);
@@ -118,7 +135,8 @@ target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_m
     if (!all_units && i + 2 < machine->isa_count)
       continue;
     target_copy target = {isa, fitted[i], .has_copies = weight <= WEIGHT_BUDGET};
-    if (build_for(ir, &target, machine, loops->in_cache) > MOST_BRANCHES && target.has_copies) {
+    if (build_for(ir, &target, machine, loops->in_cache) > MOST_BRANCHES && target.has_copies &&
+        !machine->spares_code) {
       target = (target_copy){isa, fit_to(ir, loops, isa), .has_copies = false};
       build_for(ir, &target, machine, loops->in_cache);
     }

@@ -97,7 +97,7 @@ ir_expr *ir_intern(ir_context *ir, const ir_expr *model) {
 
 static bool same_callee(const ir_callee *a, const ir_callee *b) {
   return a->function == b->function && a->host == b->host && a->builtin == b->builtin &&
-         a->effect == b->effect && strcmp(a->name, b->name) == 0;
+         a->is_math == b->is_math && a->effect == b->effect && strcmp(a->name, b->name) == 0;
 }
 
 const ir_callee *ir_intern_callee(ir_context *ir, const ir_callee *model) {

@@ -76,6 +76,7 @@ typedef enum {
   IR_BUILTIN_MEMMOVE,
   IR_BUILTIN_MEMSET,
   IR_BUILTIN_PREFETCH,
+  IR_BUILTIN_STORE_FENCE,
   /* Only in a region's code, which then never runs as it stands. The first has the guard test its
      operand, and the callee's name is why it fails. The second gives that many bytes. */
   IR_BUILTIN_REQUIRE,
@@ -103,6 +104,7 @@ typedef struct {
   void *host; /* the plugin's own name for a function, or for an operation on opaque values */
   ir_builtin builtin;
   ir_effect effect;
+  bool is_math; /* it would set errno, were that not left open; so it cannot fault */
 } ir_callee;
 
 /* Expressions
@@ -164,6 +166,9 @@ typedef struct {
   bool exclusive;
   /* A load that cannot fault even where its guard is false. */
   bool always_readable;
+  /* A store of a whole aligned vector that need not be cached. Other threads may not see it until
+     IR_BUILTIN_STORE_FENCE. */
+  bool bypasses_cache;
 } ir_access;
 
 typedef struct ir_expr ir_expr;

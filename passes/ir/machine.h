@@ -27,6 +27,11 @@ typedef struct {
   int64_t line_bytes;
   int64_t l1_bytes;
   int64_t l2_bytes;
+  /* Outputs of this size would leave the cache before they are read; 0 if no store can bypass it.
+   */
+  int64_t bypass_bytes;
+  /* Each loop gets as few versions of its body as can be. */
+  bool spares_code;
   /* Under a sanitizer no load may read a byte that the original did not. */
   bool exact_loads;
   /* Loops may use libgomp's threads; and do so at any size, for the sake of tests. */

@@ -166,7 +166,7 @@ static void print_stmt(text *out, const ir_stmt *statement, int indent) {
     print_after(out, " = ", statement->value);
     break;
   case IR_STORE:
-    print_after(out, "[", statement->address);
+    print_after(out, statement->access.bypasses_cache ? "uncached [" : "[", statement->address);
     print_after(out, "] = ", statement->value);
     break;
   case IR_EVAL:

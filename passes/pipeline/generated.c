@@ -41,10 +41,18 @@ ir_function *pipeline_optimise(ir_context *ir, const region *input,
   ir_expr_list arguments = {0};
   ir_function *wrapper = new_wrapper(ir, input->code, &arguments);
   ir_builder at = ir_build_function(ir, wrapper);
-  ir_expr *failed = ir_put_let(&at, "failed", call_with(ir, outcome->entry, &arguments));
+  ir_rewriter own = ir_rewriter_create(ir);
+  for (int i = 0; i < arguments.count; i++)
+    ir_rewriter_bind(&own, input->code->parameters.items[i], arguments.items[i]);
+  ir_expr *failed = ir_put_let(&at, "failed", ir_integer(ir, outcome->entry->result, 1));
+  ir_builder tried =
+      input->keeps_plans
+          ? ir_build_otherwise(&at, ir_put_if(&at, ir_rewrite(&own, input->keeps_plans)))
+          : at;
+  ir_put_assign(&tried, failed->var, call_with(ir, outcome->entry, &arguments));
   if (input->observe)
     input->observe(ir, wrapper, outcome, failed);
-  if (outcome->guards.count > 0) {
+  if (outcome->guards.count > 0 || input->keeps_plans) {
     ir_builder plain = ir_build_body(&at, ir_put_if(&at, ir_convert(ir, ir_bool(), failed)));
     ir_function *as_given = input->planned
                                 ? pipeline_finish(ir, input->code, settings, &(region_outcome){0})

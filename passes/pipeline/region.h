@@ -63,6 +63,8 @@ typedef struct {
   bool planned;
   /* It has kernel calls, which are vector code even if it stays as written. */
   bool holds_calls;
+  /* Of a planned region, on its parameters: where the plans are the better form. May be null. */
+  ir_expr *keeps_plans;
   region_observer *observe; /* for pipeline_optimise; may be null */
 } region;
 

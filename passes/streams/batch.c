@@ -78,6 +78,7 @@ static ir_expr **find_cells(const batch_writer *b, const kernel_body *body, cons
 
 void batch_finish(const batch_writer *b, const kernel_body *body, const int64_t *steps) {
   ir_context *ir = b->ir;
+  body = body_hoist(ir, body);
   ir_block last = {0};
   ir_stmt *loop = ir_put_for(&(ir_builder){ir, &last, b->at.location}, "element", ir_number(ir, 0),
                              ir_convert(ir, ir_index(), given(b, COUNT)));
@@ -98,8 +99,27 @@ void batch_finish(const batch_writer *b, const kernel_body *body, const int64_t 
   list_each (cell, body->cells)
     if (cell->after)
       store_in_class(&inside, addresses[cell - body->cells.items], cell->after,
-                     CLASS_FIRST_FREE + cell->slot);
+                     CLASS_FIRST_FREE + cell->slot)
+          ->guard = cell->is_stored;
+  ir_builder first = ir_build_body(&b->at, ir_put_if(&b->at, ir_lt(ir, loop->lower, loop->upper)));
+  list_each (statement, body->once)
+    ir_append(&first, *statement);
   ir_append(&b->at, loop);
   if (has_position)
     advance_position(b);
+}
+
+ir_function *batch_where_supported(ir_context *ir, ir_function *vectorised, const ir_isa *isa,
+                                   void *otherwise) {
+  batch_writer b = batch_start(ir, vectorised->name, vectorised->location, 0);
+  ir_expr *arguments[] = {given(&b, COUNT), given(&b, SLOTS), given(&b, POSITION), given(&b, RANK)};
+  ir_expr test = {.op = IR_CPU_HAS, .type = ir_bool(), .symbol = isa};
+  ir_stmt *branch = ir_put_if(&b.at, ir_make(ir, &test));
+  ir_builder sides[] = {ir_build_body(&b.at, branch), ir_build_otherwise(&b.at, branch)};
+  ir_callee plain = {.name = vectorised->name, .host = otherwise, .effect = IR_EFFECT_ANY};
+  const ir_callee *callees[] = {ir_callee_of_function(ir, vectorised),
+                                ir_intern_callee(ir, &plain)};
+  for (int i = 0; i < COUNT_OF(sides); i++)
+    ir_put_eval(&sides[i], ir_call(ir, ir_void(), callees[i], COUNT_OF(arguments), arguments));
+  return b.function;
 }

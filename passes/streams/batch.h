@@ -22,4 +22,8 @@ ir_expr *batch_slot(const batch_writer *b, int parameter);
    for each of the body's slots but the position. */
 void batch_finish(const batch_writer *b, const kernel_body *body, const int64_t *steps);
 
+/* A batch function that is `vectorised` on a CPU with `isa`, and else the plugin's `otherwise`. */
+ir_function *batch_where_supported(ir_context *ir, ir_function *vectorised, const ir_isa *isa,
+                                   void *otherwise);
+
 #endif

@@ -53,9 +53,10 @@ static ir_block keep_needed(liveness *live, const ir_block *block) {
 }
 
 static void drop_dead_code(liveness *live, kernel_body *body) {
-  list_each (cell, body->cells)
-    if (cell->after)
-      ir_collect(cell->after, &live->needed, &live->order);
+  list_each (cell, body->cells) {
+    ir_collect(cell->after, &live->needed, &live->order);
+    ir_collect(cell->is_stored, &live->needed, &live->order);
+  }
   ir_block all = body->code;
   for (int known = -1; known < live->order.count;) {
     known = live->order.count;
@@ -78,9 +79,13 @@ static void take_cells(const evaluator *e, const ir_var_list *slots, kernel_body
   list_each (cell, e->cells) {
     int slot = slot_number(slots, cell->object);
     ir_expr *after = evaluated_value(e, cell->var);
+    ir_expr *is_stored = after && cell->is_stored ? evaluated_value(e, cell->is_stored) : NULL;
+    if (is_stored && ir_is_constant(is_stored, 1))
+      is_stored = NULL;
     if (slot >= 0)
-      list_push(ir_arena(e->ir), body->cells,
-                (body_cell){slot, cell->offset, cell->var->type, cell->var, false, after});
+      list_push(
+          ir_arena(e->ir), body->cells,
+          (body_cell){slot, cell->offset, cell->var->type, cell->var, false, after, is_stored});
   }
 }
 
@@ -122,13 +127,15 @@ static evaluator new_evaluator(ir_context *ir, const ir_var_list *slots, kernel_
 }
 
 kernel_body *body_prepare(ir_context *ir, const ir_block *code, const ir_var_list *slots,
-                          constant_reader *read_constant, const char **obstacle) {
+                          constant_reader *read_constant, bool exact_stores,
+                          const char **obstacle) {
   arena *memory = ir_arena(ir);
   table in_memory = table_create(memory);
   for (int most_turns = USUAL_TURNS;;) {
     kernel_body *body = arena_new(memory, kernel_body);
     evaluator e = new_evaluator(ir, slots, body);
     e.read_constant = read_constant;
+    e.exact_stores = exact_stores;
     e.in_memory = &in_memory;
     e.most_turns = most_turns;
     if (!evaluate_function(&e, code)) {
@@ -142,6 +149,8 @@ kernel_body *body_prepare(ir_context *ir, const ir_block *code, const ir_var_lis
     if (!escape) {
       body->cost = cost_of(ir, body, &live);
       find_reaches(ir, &e.ranges, body);
+      share_calls(ir, body);
+      name_shared_values(ir, body);
       return body;
     }
     if (escape->storage_bytes > 0) {

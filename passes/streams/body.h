@@ -10,9 +10,10 @@ typedef struct {
   int slot;
   int64_t offset;
   ir_type type;
-  ir_var *before; /* stands for what it held when the body began */
-  bool is_read;   /* whether that is used */
-  ir_expr *after; /* what the body leaves in it; null if it is never assigned */
+  ir_var *before;     /* stands for what it held when the body began */
+  bool is_read;       /* whether that is used */
+  ir_expr *after;     /* what the body leaves in it; null if it is never assigned */
+  ir_expr *is_stored; /* where it must be left alone unless this holds; else null */
 } body_cell;
 
 /* What the body reads through a plain pointer. */
@@ -23,6 +24,7 @@ typedef struct {
 } body_reach;
 
 typedef struct {
+  ir_block once; /* see body_hoist */
   ir_block code;
   LIST(body_cell) cells;
   LIST(body_reach) reaches;
@@ -36,8 +38,13 @@ typedef ir_expr *constant_reader(ir_context *ir, const ir_expr *address, int64_t
 
 /* `code` is the element function's body. `slots` are its variables that point to elements, with a
    null for each parameter that does not. Any other variable that it never assigns is invariant.
-   Returns null, and says why in `obstacle`, if a slot is not used at constant offsets alone. */
+   Returns null, and says why in `obstacle`, if a slot is not used at constant offsets alone.
+   With `exact_stores`, a cell is not stored where the body does not assign it. */
 kernel_body *body_prepare(ir_context *ir, const ir_block *code, const ir_var_list *slots,
-                          constant_reader *read_constant, const char **obstacle);
+                          constant_reader *read_constant, bool exact_stores, const char **obstacle);
+
+/* The same body, with the calls and loops that are alike for all elements moved to `once`. That
+   must run first, and only if there is an element. */
+const kernel_body *body_hoist(ir_context *ir, const kernel_body *body);
 
 #endif

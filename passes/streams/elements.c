@@ -36,8 +36,10 @@ ir_expr *load_in_class(ir_context *ir, ir_type type, ir_expr *address, int alias
   return ir_make(ir, &model);
 }
 
-void store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class) {
-  ir_put_store(at, address, value)->access.alias_class = alias_class;
+ir_stmt *store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class) {
+  ir_stmt *store = ir_put_store(at, address, value);
+  store->access.alias_class = alias_class;
+  return store;
 }
 
 static bool is_within_item(const flow *f, piece p) {
@@ -314,33 +316,39 @@ static const instance *instantiate(chain_writer *w, const stage *s, const positi
     if (cell->after)
       after[cell - body->cells.items] =
           ir_put_let(&at, cell->before->name, ir_rewrite(&rewriter, cell->after));
-  list_push(ir_arena(ir), w->instances, (instance){s, *where, after});
+  ir_expr **is_stored = arena_array(ir_arena(ir), ir_expr *, body->cells.count);
+  list_each (cell, body->cells)
+    is_stored[cell - body->cells.items] = ir_rewrite(&rewriter, cell->is_stored);
+  list_push(ir_arena(ir), w->instances, (instance){s, *where, after, is_stored});
   return &list_last(w->instances);
 }
 
 /* ---- Results */
 
 void write_piece(chain_writer *w, const stage *s, int port, const position *where, int64_t offset,
-                 ir_expr *value) {
+                 ir_expr *value, ir_expr *guard) {
   const flow *memory = s->ports[port].memory;
   list_each (store, w->stores)
     if (store->connector->writer == s && store->connector->port == port)
       memory = store->memory;
   if (memory)
     store_in_class(&w->at, piece_address(w, memory, where, offset, value->type), value,
-                   memory->base ? CLASS_IN_STEP : CLASS_NEW_STORE);
+                   memory->base ? CLASS_IN_STEP : CLASS_NEW_STORE)
+        ->guard = memory->base ? guard : NULL;
 }
 
 static void write_kernel(chain_writer *w, const stage *s, const position *where, contribution to) {
   const kernel_body *body = s->step->body;
-  ir_expr **after = instantiate(w, s, where)->after;
+  instance made = *instantiate(w, s, where);
+  ir_expr **after = made.after;
   list_each (cell, body->cells) {
     ir_expr *value = after[cell - body->cells.items];
     if (value)
       spool_piece(w, s, cell->slot, where, cell->offset, value);
     if (!value || cell->slot >= s->port_count || !stream_role_writes(s->ports[cell->slot].role))
       continue;
-    write_piece(w, s, cell->slot, where, cell->offset, value);
+    write_piece(w, s, cell->slot, where, cell->offset, value,
+                made.is_stored[cell - body->cells.items]);
     const ring *r = find_ring(w, s, cell);
     if (r)
       store_in_class(&w->at, ring_address(w, r, where), value, r->alias_class);
@@ -380,7 +388,7 @@ static void write_copy(chain_writer *w, const stage *s, int port, const position
     if (stage_is_ordered(s))
       spool_piece(w, s, port, where, i * size, values[i]);
     else
-      write_piece(w, s, 0, where, i * size, values[i]);
+      write_piece(w, s, 0, where, i * size, values[i], NULL);
   }
 }
 

@@ -74,6 +74,7 @@ static chain_writer *write_check(const chain_plan *plan) {
 bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine *machine) {
   start_writer(w, plan);
   w->cache_bytes = machine->l2_bytes;
+  w->bypass_bytes = machine->bypass_bytes;
   w->has_threads = machine->has_threads;
   list_each (check, plan->checks) {
     chain_writer *written = write_check(*check);
@@ -284,6 +285,20 @@ static void run_nest(chain_writer *w, ir_function *finished) {
     close_collectors(w);
 }
 
+/* What a stage does alike for all its elements, it does here, if it has any. */
+static void run_once(chain_writer *w, const stage *s) {
+  ir_context *ir = w->ir;
+  if (!s->step->body || s->step->body->once.count == 0)
+    return;
+  ir_expr *has_elements = ir_truth(ir, true);
+  for (int d = 0; d < s->rank; d++)
+    has_elements =
+        ir_and(ir, has_elements, ir_lt(ir, s->before[d], ir_sub(ir, s->shape[d], s->after[d])));
+  ir_builder at = put_guard(w, has_elements);
+  list_each (statement, s->step->body->once)
+    ir_append(&at, *statement);
+}
+
 void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome) {
   ir_context *ir = w->ir;
   const stream_graph *g = w->plan->graph;
@@ -296,6 +311,8 @@ void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome
     ir_builder failed = put_guard(w, ir_not(ir, r->holds));
     put_return(&failed, outcome, r->cause);
   }
+  list_each (s, g->stages)
+    run_once(w, *s);
   list_each (check, w->checks)
     run_check(w, *check, outcome);
   if (w->rows[0])

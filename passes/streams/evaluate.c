@@ -76,7 +76,12 @@ static ir_var *find_cell(evaluator *e, ir_expr *address, ir_type type) {
     return NULL;
   }
   ir_var *var = ir_new_var(e->ir, base->var->name, type);
-  list_push(ir_arena(e->ir), e->cells, (tracked_cell){base->var, offset, var});
+  ir_var *is_stored = NULL;
+  if (e->exact_stores && base->var->storage_bytes == 0) {
+    is_stored = ir_new_var(e->ir, "stored", ir_bool());
+    table_put(&e->values, is_stored, ir_truth(e->ir, false));
+  }
+  list_push(ir_arena(e->ir), e->cells, (tracked_cell){base->var, offset, var, is_stored});
   if (base->var->storage_bytes == 0)
     table_put(&e->slots, var, var); /* Until it is assigned, it stands for itself. */
   return var;
@@ -98,6 +103,7 @@ static ir_expr *without_errno(ir_context *ir, ir_expr *call) {
     return call;
   ir_callee callee = *call->callee;
   callee.effect = IR_EFFECT_NONE;
+  callee.is_math = true;
   ir_expr model = *call;
   model.callee = ir_intern_callee(ir, &callee);
   return ir_make(ir, &model);
@@ -149,6 +155,11 @@ static void evaluate_store(evaluator *e, const ir_stmt *store) {
     ir_put_store(&e->at, address, value)->guard = guard;
     return;
   }
+  list_each (tracked, e->cells)
+    if (tracked->var == cell && tracked->is_stored)
+      evaluate_assign(e, tracked->is_stored,
+                      ir_or(e->ir, guard ? guard : ir_truth(e->ir, true),
+                            evaluate_current(e, tracked->is_stored)));
   value = ir_bitcast(e->ir, cell->type, value);
   evaluate_assign(e, cell,
                   guard ? ir_select(e->ir, guard, value, evaluate_current(e, cell)) : value);

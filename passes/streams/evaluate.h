@@ -11,6 +11,7 @@ typedef struct {
   ir_var *object;
   int64_t offset;
   ir_var *var;
+  ir_var *is_stored; /* follows whether a cell of a slot has been assigned, if that is wanted */
 } tracked_cell;
 
 /* The least and the greatest value of an integer, as indices. Null is no bound. */
@@ -31,7 +32,8 @@ typedef struct {
   constant_reader *read_constant;
   table slots;            /* the variables that are slots */
   const table *in_memory; /* the local arrays that stay as they are */
-  int most_turns;         /* of a loop that is unrolled */
+  bool exact_stores;
+  int most_turns; /* of a loop that is unrolled */
 
   ir_builder at;
   table values;
@@ -79,6 +81,19 @@ bool evaluate_is_spent(const evaluator *e);
 
 /* Whether the block can leave the loop round it. */
 bool block_breaks(const ir_block *block);
+
+/* ---- names.c */
+
+void name_shared_values(ir_context *ir, kernel_body *body);
+
+/* A rewritten copy of a statement, without its blocks. */
+ir_stmt *rewrite_head(ir_rewriter *rewriter, const ir_stmt *statement);
+void rewrite_cells(ir_rewriter *rewriter, kernel_body *body);
+
+/* ---- hoist.c */
+
+/* Drops each call whose result an earlier one has given. */
+void share_calls(ir_context *ir, kernel_body *body);
 
 /* ---- reach.c */
 

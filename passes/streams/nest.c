@@ -1,6 +1,7 @@
 /* Writes the loops of a planned chain. Each innermost loop is planned as a vector loop: elements do
    not depend on each other, and the guard has ruled out overlap. */
 #include "passes/streams/shares.h"
+#include "passes/vector/vector.h"
 
 enum {
   /* The elements of a row that one phase does before the next takes its turn. */
@@ -88,9 +89,32 @@ static void write_run(chain_writer *w, position where, ir_expr *lo, ir_expr *hi)
   finish_run(w, &where);
 }
 
+/* Whether the rows are long, and all that they store to arrays is more than the cache will keep. */
+static ir_expr *outgrows_cache(const chain_writer *w, ir_expr *lo, ir_expr *hi) {
+  ir_context *ir = w->ir;
+  if (!w->bypass_bytes || w->plan->phases.count > 1 || w->spools.count > 0 || w->stores.count > 0)
+    return NULL;
+  int64_t bytes = 0, widest = 0;
+  list_each (s, w->plan->graph->stages)
+    for (const stage_port *port = (*s)->ports; port < (*s)->ports + (*s)->port_count; port++) {
+      if (port->role == STREAM_INOUT)
+        return NULL;
+      int64_t own = port->role == STREAM_OUT && port->memory ? flow_element_bytes(port->memory) : 0;
+      bytes += own;
+      widest = own > widest ? own : widest;
+    }
+  ir_expr *total = ir_number(ir, bytes);
+  for (int d = 0; d < w->main->rank; d++)
+    total = ir_mul(ir, total, w->main->shape[d]);
+  ir_expr *outgrows = ir_and(ir, ir_le(ir, ir_number(ir, w->bypass_bytes), total),
+                             vector_row_may_bypass(ir, ir_scale(ir, ir_sub(ir, hi, lo), widest)));
+  return ir_is_constant(outgrows, 0) ? NULL : outgrows;
+}
+
 static void write_columns(chain_writer *w, int number, position where, ir_expr *lo, ir_expr *hi) {
   ir_builder outer = w->at;
   where.at[w->main->rank - 1] = open_outer_loop(w, is_outermost(w), "column", lo, hi, 1, true);
+  list_last(*outer.block)->guard = w->bypasses = outgrows_cache(w, lo, hi);
   write_phase(w, number, &where, (contribution){0});
   w->at = outer;
 }

@@ -133,7 +133,7 @@ static void transfer_element(chain_writer *w, const stage *s, const position *wh
     if (call->fold) {
       ir_expr *old = ir_put_let(&w->at, "old", load_in_class(ir, type, address, CLASS_IN_STEP));
       if (gathers)
-        write_piece(w, s, 0, where, offset, old);
+        write_piece(w, s, 0, where, offset, old, NULL);
       value = folded(ir, call->fold, old, value);
     }
     store_in_class(&w->at, address, value, CLASS_IN_STEP);

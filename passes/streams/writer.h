@@ -28,6 +28,7 @@ typedef struct {
   const stage *stage;
   position where;
   ir_expr **after; /* for each of the body's cells */
+  ir_expr **is_stored;
 } instance;
 
 /* The last rows of one cell of a stage's output, within the current tile. */
@@ -112,6 +113,8 @@ typedef struct chain_writer {
   ir_var *ring_memory;
   int alias_classes;
   bool has_threads;
+  int64_t bypass_bytes; /* the machine's */
+  ir_expr *bypasses;    /* where the main loop's stores may bypass the cache; null for nowhere */
   ir_block independent_loops; /* that threads could share, outermost first */
 
   ir_builder at;
@@ -130,9 +133,10 @@ void write_phase(chain_writer *w, int phase, const position *where, contribution
 ir_expr *piece_address(chain_writer *w, const flow *memory, const position *where, int64_t offset,
                        ir_type type);
 
-/* Stores a piece of a port's element, if that goes to an array or to a new store. */
+/* Stores a piece of a port's element, if that goes to an array or to a new store. An array gets
+   it only where `guard`, which may be null, holds. */
 void write_piece(chain_writer *w, const stage *s, int port, const position *where, int64_t offset,
-                 ir_expr *value);
+                 ir_expr *value, ir_expr *guard);
 
 /* The pieces in which whole elements are moved. If there are too many, that is an obstacle. */
 ir_type piece_type(const flow *f);
@@ -142,7 +146,7 @@ bool has_few_pieces(chain_writer *w, const flow *f);
 position place_in_base(ir_context *ir, const flow *gathered, ir_expr *offset);
 
 ir_expr *load_in_class(ir_context *ir, ir_type type, ir_expr *address, int alias_class);
-void store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class);
+ir_stmt *store_in_class(const ir_builder *at, ir_expr *address, ir_expr *value, int alias_class);
 
 /* ---- indices.c */
 

@@ -98,6 +98,7 @@ void put_store_as(const ir_builder *at, ir_expr *address, ir_expr *value, ir_acc
     return;
   ir_stmt *store = ir_put_store(at, address, value);
   store->access.alias_class = access.alias_class;
+  store->access.bypasses_cache = access.bypasses_cache;
   store->guard = guard && ir_is_constant(guard, 1) ? NULL : guard;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
   int lanes;
   bool masked;
   bool once; /* it is known not to repeat */
+  bool bypasses_cache;
   prefetch_list streams;
 } vector_step;
 
@@ -77,6 +78,8 @@ static ir_expr *put_vectors(shaper *s, const ir_builder *at, const body_form *fo
   lockstep l = {0};
   ir_block body = {0};
   widen_form(s, form, step.lanes, step.masked ? to : NULL, &l, &body);
+  if (step.bypasses_cache)
+    mark_bypassing_stores(s->v, &body);
   if (l.root.failed)
     ir_put_assign(at, l.root.failed, ir_integer(ir, l.root.failed->type, 0));
   if (step.once) {
@@ -205,16 +208,40 @@ static void put_scalars(shaper *s, const ir_builder *at, const body_form *form, 
   ir_stmt *loop = arena_copy(s->v->memory, s->loop, sizeof(ir_stmt));
   loop->lower = from;
   loop->upper = to;
+  loop->guard = NULL;
   loop->plan = (ir_loop_plan){.copies = s->reductions.all.count == 0 ? copies : 0};
   ir_block body = skip_unneeded_work(s->v, &form->scalar);
   loop->body = reductions_in_scalars(&s->reductions, loop->var, &body);
   jam_copies(s->v, at, loop);
 }
 
+/* Runs the whole lines of a long range past the cache, where that is wanted. Returns the start of
+   what is left. */
+static ir_expr *put_bypassing(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
+                              ir_expr *to) {
+  ir_context *ir = s->ir;
+  bypass b;
+  if (form->size > MAX_SIZE_WITH_TWO_FORMS || form->period > 1 ||
+      reductions_max_lanes(&s->reductions) > 0 ||
+      !find_bypass(s->v, s->loop, &form->predicated, form->lanes, from, to, &b) ||
+      (s->reductions.all.count > 0 && b.lanes > form->lanes * form->copies))
+    return from;
+  ir_expr *rest = ir_put_let(at, "rest", from);
+  ir_builder taken = put_when(at, b.wanted);
+  ir_expr *start = ir_put_let(&taken, "aligned", ir_add(ir, from, b.head));
+  put_scalars(s, &taken, form, from, start, 0);
+  vector_step lines = {.lanes = b.lanes, .bypasses_cache = true};
+  ir_put_assign(&taken, rest->var, put_vectors(s, &taken, form, lines, start, to));
+  ir_put_eval(&taken,
+              ir_call(ir, ir_void(), ir_callee_of_builtin(ir, IR_BUILTIN_STORE_FENCE), 0, NULL));
+  return rest;
+}
+
 static void put_whole(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
                       ir_expr *to) {
   if (form->lanes > 0)
-    put_scalars(s, at, form, put_range(s, at, form, from, to), to, 0);
+    put_scalars(s, at, form, put_range(s, at, form, put_bypassing(s, at, form, from, to), to), to,
+                0);
   else
     put_scalars(s, at, form, from, to, s->loop->plan.copies);
 }
@@ -262,7 +289,8 @@ static void put_with_edges(shaper *s, const ir_builder *at, const body_form *gen
   ir_builder side = ir_build_body(at, sides);
   put_edge(s, &side, general, edge_from, edge_to);
   ir_builder between = put_when(&side, ir_eq(ir, ir_use(ir, sides->var), ir_number(ir, 0)));
-  ir_put_assign(&between, edge_from->var, put_range(s, &between, inner, start, end));
+  ir_expr *rest = put_bypassing(s, &between, inner, start, end);
+  ir_put_assign(&between, edge_from->var, put_range(s, &between, inner, rest, end));
   ir_put_assign(&between, edge_to->var, to);
 }
 
@@ -311,9 +339,10 @@ static void put_shaped(shaper *s, const ir_builder *at, ir_expr *from, ir_expr *
   body_form general = {.scalar = loop->body, .copies = 1};
   body_form inner = {0};
   loop_interior interior = {0};
+  bool spares_code = s->v->machine->spares_code;
   if (s->v->isa->vector_bytes > 0) {
     general = form_of(s, &loop->body, 1, NULL);
-    if (find_interior(s->v, loop, &interior))
+    if ((!spares_code || general.lanes == 0) && find_interior(s->v, loop, &interior))
       inner = form_of(s, &interior.body, interior.period, interior.phase);
   }
   bool splits = inner.lanes > 0 && (general.lanes == 0 || inner.cost < general.cost * 4 / 5);
@@ -324,6 +353,8 @@ static void put_shaped(shaper *s, const ir_builder *at, ir_expr *from, ir_expr *
     put_laps(s, at, &general, &inner, &interior, from, to);
   else if (splits)
     put_with_edges(s, at, &general, &inner, &interior, from, to);
+  else if (spares_code && general.masks_rest && reductions_max_lanes(&s->reductions) == 0)
+    put_edge(s, at, &general, from, to);
   else
     put_whole(s, at, &general, from, to);
   reductions_put_finish(&s->reductions, at);

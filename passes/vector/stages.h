@@ -117,6 +117,17 @@ prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block
 void put_prefetches(vectoriser *v, const ir_builder *at, prefetch_list streams, ir_var *counter,
                     ir_expr *first, int lanes);
 
+/* bypass.c: how a range of a loop can store past the cache. */
+typedef struct {
+  ir_expr *wanted;
+  ir_expr *head; /* the iterations before the first whole line */
+  int lanes;     /* that fill a line */
+} bypass;
+
+bool find_bypass(vectoriser *v, const ir_stmt *loop, const ir_block *body, int lanes, ir_expr *from,
+                 ir_expr *to, bypass *found);
+void mark_bypassing_stores(vectoriser *v, const ir_block *widened);
+
 /* loop.c: carries out the plan of a vector loop, with vectors of any length. */
 void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);
 

@@ -10,6 +10,8 @@
      in the same way (unroll and jam). A loop with copies may enclose a vector loop, which makes a
      register tile; no vector loop encloses another.
    - Lockstep is legal for any smaller number too, and so is the plain order.
+   - Where a vector loop has a `guard` and that holds, nothing will soon read what it stores, so the
+     stores may bypass the cache. The loop runs either way.
    - A load and store with `access.exclusive` and an address that is invariant in the innermost
      loop round them stay in a register through that loop.
 
@@ -34,5 +36,8 @@ typedef struct {
    `in_cache`, its loops mostly sweep what they have just swept, and prefetches would slow them. */
 vector_outcome vectorise_function(ir_context *ir, ir_function *function, const ir_machine *machine,
                                   const ir_isa *isa, bool in_cache);
+
+/* Whether a loop that stores that many bytes to each array is long enough to bypass the cache. */
+ir_expr *vector_row_may_bypass(ir_context *ir, ir_expr *bytes);
 
 #endif

@@ -24,6 +24,9 @@ bool emit_has_threads();
    and in the pass, keeps the current function, and collects no garbage. */
 tree emit_function(ir_context *ir, ir_function *function, tree parent);
 
+/* Has GCC leave out, for DECL, those optimisations whose time grows faster than a function does. */
+void emit_hurry(tree decl);
+
 /* The type that holds a value of TYPE. A vector's depends on the current function's target. */
 tree emit_type(ir_type type);
 

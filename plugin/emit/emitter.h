@@ -140,6 +140,8 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
 const char *isa_attribute(const ir_isa *isa);
 bool has_fused_multiply_add(tree parent);
 bool has_atomic_words();
+void put_uncached_store(emitter *out, tree place, tree vector);
+void put_store_fence(emitter *out);
 void put_pause(emitter *out);
 /* Copies the floating-point modes to ADDRESS if SAVES, and else from there. */
 void put_modes_transfer(emitter *out, tree address, bool saves);

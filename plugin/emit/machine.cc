@@ -100,6 +100,8 @@ ir_machine emit_machine(tree parent) {
   machine.l2_bytes = cache_bytes(param_l2_cache_size, 256, 2048, 1024);
   machine.exact_loads =
       (flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS | SANITIZE_THREAD)) != 0;
+  /* Above the last level of most CPUs, which GCC does not know. */
+  machine.bypass_bytes = is_x86 && !machine.exact_loads ? INT64_C(48) << 20 : 0;
   return machine;
 }
 
@@ -211,6 +213,15 @@ static gasm *volatile_asm(const char *text, vec<tree, va_gc> *inputs, vec<tree, 
   gasm *statement = gimple_build_asm_vec(text, inputs, outputs, clobbers, nullptr);
   gimple_asm_set_volatile(statement, true);
   return statement;
+}
+
+void put_uncached_store(emitter *out, tree place, tree vector) {
+  put(out, gimple_build_asm_vec("%vmovntps {%1, %0|%0, %1}", asm_operand("v", vector),
+                                asm_operand("=m", place), nullptr, nullptr));
+}
+
+void put_store_fence(emitter *out) {
+  put(out, volatile_asm("sfence", nullptr, nullptr));
 }
 
 void put_pause(emitter *out) {

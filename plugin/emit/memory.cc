@@ -86,5 +86,9 @@ void put_store(emitter *out, const ir_stmt *store, tree mask) {
     type = word_for(type);
     value = put_lane(out, put_view(out, emit_type(ir_with_lanes(type, 2)), value), 0);
   }
-  put_assignment(out, reference_to(out, emit_type(type), store->address, store->access), value);
+  tree place = reference_to(out, emit_type(type), store->address, store->access);
+  if (store->access.bypasses_cache)
+    put_uncached_store(out, place, value);
+  else
+    put_assignment(out, place, value);
 }

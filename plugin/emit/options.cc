@@ -3,6 +3,8 @@
 
 #include "plugin/emit/emitter.h"
 
+static const int most_operations_at_leisure = 2000;
+
 static void add_attribute(tree decl, const char *name, tree value) {
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(name), value, DECL_ATTRIBUTES(decl));
 }
@@ -94,6 +96,36 @@ static void suit_vectors(ir_context *ir, const ir_function *function, gcc_option
   options->x_optimize_size = 0;
 }
 
+void emit_hurry(tree decl) {
+  tree own = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
+  gcc_options options = global_options;
+  gcc_options given = global_options_set;
+  cl_optimization_restore(&options, &given,
+                          TREE_OPTIMIZATION(own ? own : optimization_default_node));
+  options.x_flag_tree_pre = 0;
+  options.x_flag_code_hoisting = 0;
+  options.x_flag_tree_vrp = 0;
+  options.x_flag_tree_dom = 0;
+  options.x_flag_thread_jumps = 0;
+  options.x_flag_tree_reassoc = 0;
+  options.x_flag_tree_slp_vectorize = 0;
+  options.x_flag_tree_builtin_call_dce = 0;
+  options.x_flag_gcse = 0;
+  options.x_flag_gcse_after_reload = 0;
+  options.x_flag_rerun_cse_after_loop = 0;
+  options.x_flag_cse_follow_jumps = 0;
+  options.x_flag_forward_propagate = 0;
+  options.x_flag_dse = 0;
+  options.x_flag_crossjumping = 0;
+  options.x_flag_move_loop_invariants = 0;
+  options.x_flag_schedule_insns = 0;
+  options.x_flag_schedule_insns_after_reload = 0;
+  options.x_flag_lra_remat = 0;
+  options.x_flag_ira_region = IRA_REGION_ONE;
+  options.x_flag_var_tracking_assignments = 0;
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
+}
+
 static void set_optimisations(ir_context *ir, const ir_function *function, tree decl, tree parent,
                               bool vectors) {
   tree inherited = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
@@ -112,11 +144,28 @@ static void set_optimisations(ir_context *ir, const ir_function *function, tree 
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
 }
 
-static bool has_loops(ir_context *ir, const ir_function *function) {
-  ir_block all = ir_all_stmts(ir, &function->body);
+static bool has_loops(ir_context *ir, const ir_block *block) {
+  ir_block all = ir_all_stmts(ir, block);
   list_each (statement, all)
     if ((*statement)->kind == IR_FOR || (*statement)->kind == IR_LOOP)
       return true;
+  return false;
+}
+
+/* Many small loops take GCC no longer than their sum, and still gain from all that it does. */
+static bool has_huge_loop(ir_context *ir, const ir_function *function) {
+  ir_block all = ir_all_stmts(ir, &function->body);
+  list_each (loop, all) {
+    if ((*loop)->kind != IR_FOR || has_loops(ir, &(*loop)->body))
+      continue;
+    int operations = 0;
+    ir_expr_list parts = ir_block_parts(ir, &(*loop)->body);
+    list_each (part, parts)
+      operations += (*part)->operand_count > 0 && (*part)->type.kind != IR_POINTER &&
+                    !ir_same_type((*part)->type, ir_index());
+    if (operations > most_operations_at_leisure)
+      return true;
+  }
   return false;
 }
 
@@ -129,8 +178,10 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
     add_vector_unit(decl, units);
   /* Straight scalar code keeps its parent's options, so that it can be inlined there. */
   bool vectors = ir_has_vectors(ir, &function->body);
-  if (units || vectors || has_loops(ir, function)) {
+  if (units || vectors || has_loops(ir, &function->body)) {
     set_optimisations(ir, function, decl, parent, vectors);
+    if (has_huge_loop(ir, function))
+      emit_hurry(decl);
     DECL_UNINLINABLE(decl) = 1;
     for (const char *name : {"noinline", "noclone", "no_icf", "noipa"})
       add_attribute(decl, name, NULL_TREE);

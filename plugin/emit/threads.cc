@@ -22,6 +22,9 @@ tree put_thread_builtin(emitter *out, ir_builtin builtin, tree type, const vec<t
     return put_atomic(out, BUILT_IN_ATOMIC_LOAD_8, MEMMODEL_ACQUIRE, type, arguments);
   case IR_BUILTIN_RELEASE:
     return put_atomic(out, BUILT_IN_ATOMIC_STORE_8, MEMMODEL_RELEASE, type, arguments);
+  case IR_BUILTIN_STORE_FENCE:
+    put_store_fence(out);
+    return void_node;
   case IR_BUILTIN_PAUSE:
     put_pause(out);
     return void_node;

@@ -14,13 +14,13 @@ static tree variable_type(const flow_unit *unit, const flow_parameter *parameter
 static bool check_callee(location_t where, tree callee) {
   const flow_unit *unit = unit_of(callee);
   const char *cause = nullptr, *remedy = nullptr;
-  if (!unit) {
+  if (callee == current_function_decl) {
+    cause = "calls itself";
+    remedy = "a graph is finite: unroll the recursion with a 'for'";
+  } else if (!unit) {
     cause = "is a kernel, or a graph whose blocks are not in this file";
     remedy = "a block calls blocks, graphs and ordinary functions; a header can hold a graph with "
              "its blocks";
-  } else if (callee == current_function_decl) {
-    cause = "calls itself";
-    remedy = "a graph is finite: unroll the recursion with a 'for'";
   } else if (!unit->is_defined) {
     cause = "is not defined yet";
     remedy = "define it above its caller";

@@ -305,7 +305,8 @@ static const char *array_name(frame *f, gcall *allocation) {
 }
 
 static void put_local_array(frame *f, gcall *call, ir_expr *bytes) {
-  ir_callee request = {array_name(f, call), nullptr, nullptr, IR_BUILTIN_SCRATCH, IR_EFFECT_ANY};
+  ir_callee request = {array_name(f, call), nullptr,       nullptr,
+                       IR_BUILTIN_SCRATCH,  IR_EFFECT_ANY, false};
   ir_expr *address =
       ir_call(f->ir, ir_pointer(f->ir), ir_intern_callee(f->ir, &request), 1, &bytes);
   deliver_result(f, call, {address, nullptr});
@@ -378,7 +379,8 @@ static void read_direct_call(frame *f, gcall *call) {
   }
   ir_builtin builtin =
       is_math_call(call) ? builtin_of(associated_internal_fn(function)) : IR_BUILTIN_NONE;
-  keep_call(f, call, {name_of(f->shared->memory, function), nullptr, function, builtin, effect});
+  keep_call(f, call,
+            {name_of(f->shared->memory, function), nullptr, function, builtin, effect, false});
 }
 
 void read_call_statement(frame *f, gcall *call) {

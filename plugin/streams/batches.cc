@@ -12,6 +12,7 @@
 #include "plugin/streams/runs.h"
 
 extern "C" {
+#include "passes/codegen/codegen.h"
 #include "passes/pipeline/pipeline.h"
 #include "passes/streams/batch.h"
 }
@@ -51,8 +52,12 @@ static ir_function *write_batch(ir_context *ir, const kernel *k) {
   return body ? b.function : nullptr;
 }
 
+static tree *batch_of(const kernel *k) {
+  return &CONSTRUCTOR_ELTS(DECL_INITIAL(k->description))->last().value;
+}
+
 static void set_batch(const kernel *k, tree function) {
-  tree *batch = &CONSTRUCTOR_ELTS(DECL_INITIAL(k->description))->last().value;
+  tree *batch = batch_of(k);
   *batch = fold_convert(TREE_TYPE(*batch), address_of(function));
   varpool_node::get(k->description)->remove_all_references();
   record_references_in_initializer(k->description, false);
@@ -64,8 +69,14 @@ static void rebuild_batch(const kernel *k) {
   pipeline_settings settings = arguments_pipeline_settings(&machine);
   region_outcome outcome = {};
   ir_function *planned = write_batch(ir, k);
+  bool is_huge = planned && targets_cut_down(ir, planned, &settings.machine);
+  if (is_huge && k->is_fused && !k->runs_apart)
+    planned = nullptr;
   ir_function *finished = planned ? pipeline_finish(ir, planned, &settings, &outcome) : nullptr;
   if (outcome.vectorised) {
+    if (is_huge && settings.machine.isas[0]->host)
+      finished = batch_where_supported(ir, finished, settings.machine.isas[0],
+                                       TREE_OPERAND(unconverted(*batch_of(k)), 0));
     set_batch(k, emit_function(ir, finished, k->element));
     if (arguments.report)
       diagnose_note(DECL_SOURCE_LOCATION(k->decl),

@@ -3,11 +3,14 @@
 
 #include "plugin/gcc.h"
 
+#include "plugin/emit/emit.h"
 #include "plugin/streams/kernel.h"
 #include "plugin/streams/streams.h"
 
 /* More pushes than this in a kernel's text are appended one by one. */
 static const int most_bounded_pushes = 16;
+
+static const int most_operations_at_leisure = 1500;
 
 struct element_draft {
   kernel *k;
@@ -285,6 +288,14 @@ static void take_parameters(element_draft *e) {
   }
 }
 
+static bool is_huge(tree body) {
+  int operations = 0;
+  each_part(&body, [&](tree *part, int *) {
+    operations += BINARY_CLASS_P(*part) || TREE_CODE(*part) == CALL_EXPR;
+  });
+  return operations > most_operations_at_leisure;
+}
+
 void build_element(kernel *k) {
   location_t where = DECL_SOURCE_LOCATION(k->decl);
   element_draft e = {k, DECL_SAVED_TREE(k->decl), NULL_TREE, NULL_TREE, NULL_TREE, {}, {}, {}};
@@ -312,6 +323,10 @@ void build_element(kernel *k) {
   front_set_parameters(k->element, parameters);
   tree body = e.epilogue ? build2(TRY_FINALLY_EXPR, void_type_node, e.body, e.epilogue) : e.body;
   append_to_statement_list_force(body, &e.prologue);
+  if (is_huge(e.prologue)) {
+    DECL_UNINLINABLE(k->element) = 1;
+    emit_hurry(k->element);
+  }
   front_define_function(k->element, e.prologue);
   /* The pass reads it, so it has to outlive being inlined at every call. */
   cgraph_node::get(k->element)->force_output = true;

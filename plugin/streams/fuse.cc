@@ -175,7 +175,8 @@ const kernel_body *prepare_kernel(ir_context *ir, const kernel *k, ir_expr *cons
   ir_builder at = {ir, &code, where};
   region_refusal refusal = {};
   if (read_function(&at, k->element, arguments.address(), nullptr, nullptr, &refusal))
-    return body_prepare(ir, &code, &slots, read_constant, obstacle);
+    return body_prepare(ir, &code, &slots, read_constant, front_has_word(k->decl, "graph"),
+                        obstacle);
   *obstacle = arena_format(ir_arena(ir), "of its body: %s", refusal.cause);
   return nullptr;
 }
@@ -200,6 +201,8 @@ static stream_step *translate_run(translation *t, const call_run *run) {
       step->values[v] = translate_value(t, gimple_call_arg(run->calls[i], v));
     if (step->call->kind == STREAM_KERNEL)
       read_kernel_body(t->ir, step);
+    if (step->body)
+      step->body = body_hoist(t->ir, step->body);
   }
   return steps;
 }

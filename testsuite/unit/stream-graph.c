@@ -29,7 +29,7 @@ static const kernel_body *sum_of_squares(ir_expr *count, ir_expr *table, const c
   ir_put_store(&turn, r, ir_add(ir, ir_load(ir, ir_float(32), r), ir_mul(ir, item, item)));
   ir_put_assign(&turn, k->var, ir_offset(ir, k, 1));
   ir_var *slots[] = {x->var, r->var};
-  return body_prepare(ir, &code, &(ir_var_list){slots, 2, 2}, NULL, obstacle);
+  return body_prepare(ir, &code, &(ir_var_list){slots, 2, 2}, NULL, false, obstacle);
 }
 
 static void constant_loops_become_cells(void) {

@@ -1,5 +1,5 @@
-/* One step of a D3Q19 lattice Boltzmann flow past spheres, as a structure of arrays. The rate counts
- * the bytes read and written, as that of limits/copy.c does. */
+/* One step of a D3Q19 lattice Boltzmann flow past spheres, as a structure of arrays. The rate
+ * counts the bytes read and written, as that of limits/copy.c does. */
 
 #include "testsuite/bench/bench.h"
 

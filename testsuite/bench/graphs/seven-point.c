@@ -29,9 +29,9 @@ BENCH_KERNEL void step(int n, double dt, double dx, double u[restrict n][n][n],
   for (int i = 1; i < n - 1; i++)
     for (int j = 1; j < n - 1; j++)
       for (int k = 1; k < n - 1; k++)
-        v[i][j][k] = u[i][j][k] + gain * (u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] +
-                                          u[i][j + 1][k] + u[i][j][k - 1] + u[i][j][k + 1] -
-                                          6 * u[i][j][k]);
+        v[i][j][k] =
+            u[i][j][k] + gain * (u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] + u[i][j + 1][k] +
+                                 u[i][j][k - 1] + u[i][j][k + 1] - 6 * u[i][j][k]);
 }
 #endif
 
