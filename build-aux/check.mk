@@ -45,13 +45,16 @@ check: $(SUITES:%=check-suite-%)
 BENCH_OPTIONS = --gcc='$(CC)' $(if $(SIZE),--size=$(SIZE)) $(if $(ROUNDS),--rounds=$(ROUNDS))
 
 bench: all
-ifneq ($(filter-out by-name shared,$(or $(BENCH),all)),)
+ifneq ($(filter-out by-name large-graphs shared,$(or $(BENCH),all)),)
 	@set -f; python3 -B $(srcdir)/testsuite/bench/bench.py $(BENCH_OPTIONS) \
-	  $(filter-out by-name shared,$(BENCH)) $(if $(BUILDS),--builds='$(BUILDS)') \
+	  $(filter-out by-name large-graphs shared,$(BENCH)) $(if $(BUILDS),--builds='$(BUILDS)') \
 	  $(if $(CONTRACT),--contract=$(CONTRACT)) $(if $(OPTIONS),--options='$(OPTIONS)')
 endif
 ifneq ($(filter by-name,$(or $(BENCH),by-name)),)
 	@python3 -B $(srcdir)/testsuite/bench/by_name.py $(BENCH_OPTIONS)
+endif
+ifneq ($(filter large-graphs,$(or $(BENCH),large-graphs)),)
+	@python3 -B $(srcdir)/testsuite/bench/large_graphs.py $(BENCH_OPTIONS)
 endif
 ifneq ($(filter shared,$(or $(BENCH),shared)),)
 	@$(TEST_ENVIRONMENT) $(srcdir)/testsuite/shared/bench/run.sh

@@ -7,6 +7,8 @@
 
 enum {
   MAX_STREAMS = 48,
+  /* A row of each of more would not stay in the first cache until it is used. */
+  MANY_STREAMS = 16,
   LONGEST_SHORT_ROW = 8192, /* in bytes */
   DISTANCE = 2048,
   /* Accesses that are closer together belong to one stream. */
@@ -140,6 +142,9 @@ prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block
     stream->ends_row = f.facts.has_loops;
     list_push(v->memory, chosen, *stream);
   }
+  if (chosen.count > MANY_STREAMS && !f.facts.has_loops)
+    list_each (stream, chosen)
+      stream->ahead = ir_number(ir, v->machine->l1_bytes / 2 / chosen.count);
   return chosen;
 }
 

@@ -166,10 +166,33 @@ static bool loop_goes_on(block_reader *r, tree loop, location_t where) {
   return truth && !integer_zerop(truth) && r->turns <= FLOW_MOST_EQUATIONS;
 }
 
+/* C would read the sum so far there, and someone who expects that must be told. */
+static void warn_of_unfinished_sums(block_reader *r, int first) {
+  const flow_unit *unit = r->unit;
+  hash_set<int_hash<int64_t, -1>> continued;
+  auto key = [](flow_place place) { return (int64_t)place.variable << 32 | place.first; };
+  for (int i = unit->equations.count; i-- > first;) {
+    const flow_equation *equation = &unit->equations.items[i];
+    bool is_term = equation->kind == FLOW_TERM;
+    list_each (use, equation->uses) {
+      if (!continued.contains(key(use->place)) ||
+          (is_term && flow_same_place(use->place, equation->target)))
+        continue;
+      flow_complain(unit->context, equation->site,
+                    diagnostic_text("'%s' is the whole sum here, not the sum so far",
+                                    flow_name(unit, use->place)),
+                    "read it outside its loop, or write partial sums as 'p[i] = p[i - 1] + x[i]'")
+          ->is_warning = true;
+    }
+    if (is_term)
+      continued.add(key(equation->target));
+  }
+}
+
 static void read_loop(block_reader *r, tree loop) {
   location_t where = r->where;
   read_statements(r, FOR_INIT_STMT(loop));
-  int outer = r->branch_of_loop;
+  int outer = r->branch_of_loop, first = r->unit->equations.count;
   r->branch_of_loop = r->branch;
   for (bool breaks = false; !breaks && loop_goes_on(r, loop, where);) {
     read_statements(r, FOR_BODY(loop));
@@ -179,6 +202,8 @@ static void read_loop(block_reader *r, tree loop) {
       read_statements(r, FOR_EXPR(loop));
   }
   r->branch_of_loop = outer;
+  if (outer < 0)
+    warn_of_unfinished_sums(r, first);
 }
 
 static void read_jump(block_reader *r, tree statement) {

@@ -59,6 +59,14 @@ sclk_block void statements(double x, int n, const double *table, sclk_stream dou
   return; /* { dg-error "this statement is not an equation" } */
 }
 
+sclk_block void running(double x, sclk_out double p[3]) {
+  double s = 0;
+  for (int i = 0; i < 3; i++) {
+    s += x;
+    p[i] = s; /* { dg-warning "'s' is the whole sum here, not the sum so far" } */
+  }
+}
+
 sclk_block void reads_output(sclk_out double f, sclk_out double g) {
   g = f + 1; /* { dg-error "no equation defines 'f'" } { dg-note "export the value" } */
 }

@@ -100,8 +100,7 @@ sclk_block sclk_preds(hen) void egg(sclk_export int e) { /* { dg-note "'egg' fol
 sclk_graph(hen) void circular(sclk_out int h);
 
 void plain(void);
-sclk_graph(plain) void of_function(
-    sclk_out int h); /* { dg-error "'plain', which is not a block" } */
+sclk_graph(plain) void odd(sclk_out int h); /* { dg-error "'plain', which is not a block" } */
 sclk_graph(nothing) void of_nothing(sclk_out int h); /* { dg-error "nothing.* undeclared" } */
 sclk_graph() void empty(sclk_out int h);             /* { dg-error "no output block" } */
 sclk_preds(one) void stray(void);                    /* { dg-error "is not a block" } */
