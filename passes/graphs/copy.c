@@ -65,8 +65,10 @@ static void copy_equation(const copying *c, flow_equation equation, ir_location 
   if (equation.uses.count > 0)
     equation.uses.items =
         arena_copy(memory, equation.uses.items, sizeof(flow_use) * (size_t)equation.uses.count);
-  list_each (use, equation.uses)
+  list_each (use, equation.uses) {
     use->place = moved(c, use->place);
+    use->loan = moved(c, use->loan);
+  }
   list_push(memory, c->unit->equations, equation);
 }
 

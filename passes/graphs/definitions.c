@@ -71,8 +71,8 @@ static bool share_a_path(const checker *c, int a, int b) {
 static void refuse_twice(const checker *c, const char *name, flow_role role, int earlier,
                          int later) {
   const char *verb = "defined";
-  const char *remedy = "give it one equation, or one in each branch of an 'if'; a sum is a local "
-                       "with an initialiser, and '+=' in a 'for'";
+  const char *remedy = "give it one equation, or one in each branch of an 'if'; a 'for' may fold a local "
+                       "that has an initialiser, as in 's += e' or 'm = fmax(m, e)'";
   if (role == FLOW_ACCUMULATE) {
     verb = "contributed to";
     remedy = "combine the values in a local, and assign that once";
@@ -139,12 +139,13 @@ static bool is_left_to(checker *c, int equation, flow_place place) {
 /* A function defines what it is lent, unless another equation has. */
 static void settle_loans(checker *c, int equation) {
   list_each (use, equation_at(c, equation)->uses) {
-    if (!use->is_lent)
+    if (use->loan.count == 0 || use->defines)
       continue;
-    use->is_lent = false;
-    use->defines = is_left_to(c, equation, use->place);
-    item *items = use->defines ? items_of(c, use->place) : NULL;
-    for (int i = 0; items && i < use->place.count; i++)
+    use->defines = is_left_to(c, equation, use->loan);
+    if (!use->defines)
+      use->loan = (flow_place){0};
+    item *items = use->defines ? items_of(c, use->loan) : NULL;
+    for (int i = 0; items && i < use->loan.count; i++)
       if (items[i].definitions.count == 0 || list_last(items[i].definitions) != equation)
         list_push(c->memory, items[i].definitions, equation);
   }
@@ -157,7 +158,7 @@ static void find_definitions(checker *c) {
     (equation->kind == FLOW_TERM ? add_term : define)(c, i, equation->target);
     list_each (use, equation->uses)
       if (use->defines)
-        define(c, i, use->place);
+        define(c, i, use->loan);
   }
   for (int i = 0; i < count; i++)
     if (equation_at(c, i)->kind == FLOW_CALL)
@@ -299,7 +300,7 @@ static const char *equation_name(const checker *c, const flow_equation *equation
     return "the condition";
   list_each (use, equation->uses)
     if (equation->target.count == 0 && use->defines)
-      return flow_name(c->unit, use->place);
+      return flow_name(c->unit, use->loan);
   return flow_name(c->unit, equation->target);
 }
 

@@ -216,7 +216,11 @@ static void check_symbol(survey *s, const symbol *wanted) {
   flow_message *message = complain(
       s, s->graph->location,
       arena_format(s->memory, "the graph '%s' is missing the parameter '%s'", s->graph->name, name),
-      arena_format(s->memory, "add '%s'; %s", name, s->right_list));
+      arena_format(s->memory, "add '%s'%s; %s", name,
+                   wanted->firmest.parameter->role == FLOW_PLAIN
+                       ? ", with sclk_stream before it if it differs from element to element"
+                       : "",
+                   s->right_list));
   note_demand(s, message, wanted->firmest);
 }
 

@@ -51,8 +51,9 @@ typedef struct {
   void *stand_in; /* for the place, in the plugin's expression */
   ir_location location;
   bool has_neighbours; /* it is the stream of an sclk_at */
-  bool is_lent;        /* a function gets its address, and may write through that */
-  bool defines;        /* it is lent, and no other equation defines it */
+  flow_place loan;     /* the part of it that a function points to, and may write */
+  void *loan_type;
+  bool defines; /* the loan, since no other equation does */
 } flow_use;
 
 typedef enum {

@@ -35,6 +35,19 @@ static void check_import(flow_unit *block, const flow_parameter *import) {
   block->has_failed = true;
 }
 
+static void warn_of_ignored_export(const flow_unit *block, const flow_parameter *stream,
+                                   const flow_unit *exporter) {
+  flow_context *context = block->context;
+  flow_message *message = flow_complain(
+      context, stream->location,
+      arena_format(context->memory, "the stream '%s' is the graph's, not the export of '%s'",
+                   stream->name, exporter->name),
+      "to import it, drop sclk_stream; an export has no neighbours. Otherwise rename one of the two");
+  message->is_warning = true;
+  flow_add_note(context, message, flow_find_parameter(exporter, stream->name)->location,
+                "exported here");
+}
+
 void flow_link(flow_unit *block) {
   if (block->is_linked || !block->is_defined || block->is_graph)
     return;
@@ -58,6 +71,8 @@ void flow_link(flow_unit *block) {
     import->exporter = import->role == FLOW_PLAIN ? table_get(&exporters, import->name) : NULL;
     if (import->exporter)
       check_import(block, import);
+    else if (import->role == FLOW_STREAM && table_get(&exporters, import->name))
+      warn_of_ignored_export(block, import, table_get(&exporters, import->name));
   }
 }
 

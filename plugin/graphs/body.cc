@@ -126,10 +126,10 @@ static void write_equation(body_writer *w, int index, tree *statements) {
   w->uses.empty();
   list_each (use, equation->uses) {
     w->uses.put((tree)use->stand_in, use);
-    tree type = TREE_TYPE((tree)use->stand_in);
+    tree type = (tree)use->loan_type;
     /* The function may leave some of it as it is. */
     if (use->defines && flow_role_at(w->graph, use->place) == FLOW_LOCAL)
-      append_to_statement_list(assignment(lvalue_of(w, use->place, type), build_zero_cst(type)),
+      append_to_statement_list(assignment(lvalue_of(w, use->loan, type), build_zero_cst(type)),
                                statements);
   }
   tree statement = copy_afresh(w, (tree)equation->value);

@@ -13,8 +13,6 @@ struct equation_copier : tree_copier {
 
 static tree add_use(equation_copier *c, const block_place *used, flow_use use) {
   const flow_unit *unit = c->reader->unit;
-  use.is_lent &= flow_is_written(flow_role_at(unit, used->place)) &&
-                 flow_role_at(unit, used->place) != FLOW_INOUT;
   use.place = flow_for_reading(unit, used->place);
   use.location = c->where;
   tree stand_in = build_decl(c->where, VAR_DECL, get_identifier(flow_name(unit, use.place)),
@@ -26,13 +24,27 @@ static tree add_use(equation_copier *c, const block_place *used, flow_use use) {
 
 /* ---- Addresses */
 
+/* An array lends all its items, and the address of one item only that. */
+static block_place loan_through(block_reader *r, tree pointer, block_place reach) {
+  pointer = tree_strip_nop_conversions(pointer);
+  block_place item;
+  bool is_item = !DECL_P(pointer) &&
+                 find_pointed_block_place(r, pointer, TREE_TYPE(TREE_TYPE(pointer)), &item);
+  return is_item ? item : reach;
+}
+
 static tree copy_of_reach(equation_copier *c, tree pointer, bool is_lent) {
   block_place reach;
   int64_t offset;
   if (!find_reach(c->reader, pointer, &reach, &offset))
     return NULL_TREE;
   flow_use use = {};
-  use.is_lent = is_lent;
+  flow_role role = flow_role_at(c->reader->unit, reach.place);
+  if (is_lent && flow_is_written(role) && role != FLOW_INOUT) {
+    block_place loan = loan_through(c->reader, pointer, reach);
+    use.loan = loan.place;
+    use.loan_type = kept_type(loan.type);
+  }
   tree start = address_of(add_use(c, &reach, use));
   tree type = kept_type(TREE_TYPE(pointer));
   return build2(POINTER_PLUS_EXPR, type, build1(NOP_EXPR, type, start), size_int(offset));

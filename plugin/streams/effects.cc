@@ -24,6 +24,7 @@ struct inspection {
   auto_vec<visit> visited;
   location_t entry; /* the call in the kernel that is being followed, if any */
   bool has_failed;  /* within that call */
+  bool is_graph = false;
 };
 
 /* One function, as it is called. */
@@ -147,7 +148,10 @@ static void check_store_through(activation *f, tree pointer) {
         has_role(*part, STREAM_IN) || (TREE_CODE(*part) == PARM_DECL && DECL_ARTIFICIAL(*part));
     to_global |= VAR_P(*part) && is_global_var(*part) && !TREE_READONLY(*part);
   });
-  if (!to_global) /* That is reported as a use of the global. */
+  if (!to_global && f->all->is_graph)
+    report(f, "writes through a pointer to an input, or to what has an equation already",
+           "a function may fill only what has no other equation; an initialiser is one, so drop it");
+  else if (!to_global) /* That is reported as a use of the global. */
     report(f, to_input ? "assigns to an input" : "writes through a pointer to memory not its own",
            "inputs and pointer parameters are read-only: use sclk_out, sclk_inout or sclk_scatter");
 }
@@ -274,9 +278,10 @@ void check_function_effects(const char *subject, tree function, int outputs) {
 }
 
 void check_effects(const kernel *k) {
+  bool is_graph = front_has_word(k->decl, "graph");
   const char *subject = diagnostic_text(
-      "the %s '%s'", front_has_word(k->decl, "graph") ? "graph" : "kernel", k->shape.name);
-  inspection all = {subject, k->element, {}, UNKNOWN_LOCATION, false};
+      "the %s '%s'", is_graph ? "graph" : "kernel", k->shape.name);
+  inspection all = {subject, k->element, {}, UNKNOWN_LOCATION, false, is_graph};
   auto_vec<int> arguments;
   for (int i = 0; i < k->shape.parameter_count; i++)
     arguments.safe_push(k->shape.parameters[i].role <= STREAM_IN ? FOREIGN : LEADS_TO_FOREIGN);

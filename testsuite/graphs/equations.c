@@ -139,6 +139,28 @@ static void check_mixed(void) {
   }
 }
 
+static void halve(double x, double *half) {
+  *half = x / 2;
+}
+
+sclk_block void by_items(double x, sclk_out double r[3]) {
+  int e[2];
+  double t[3], fractions = frexp(x, &e[0]) + frexp(2 * x, &e[1]);
+  r[0] = add_up(&t[0], 3) + 100 * (e[0] + e[1]) + fractions;
+  for (int i = 0; i < 3; i++)
+    halve(x + i, &t[i]);
+  for (int i = 1; i < 3; i++)
+    halve(t[i], &r[i]);
+}
+
+sclk_graph(by_items) void run_items(double x, sclk_out double r[3]);
+
+static void check_items(void) {
+  double r[1][3];
+  run_items(4, r);
+  EXPECT(r[0][0] == 708.5 && r[0][1] == 1.25 && r[0][2] == 1.5);
+}
+
 /* ---- Roles */
 
 static int later(int a, int b) {
@@ -213,6 +235,7 @@ static void check_tangled(void) {
 int main(void) {
   check_loops();
   check_mixed();
+  check_items();
   check_roles();
   check_tangled();
   return failures;

@@ -130,7 +130,7 @@ static double clears(double *items) {
 sclk_block void effects(double x, sclk_out double r[2]) {
   double t[1] = {x};
   r[0] = x * mutable; /* { dg-error "the graph 'affected' uses the global 'mutable'" } */
-  r[1] = clears(t);   /* { dg-error "writes through a pointer to memory not its own" } */
+  r[1] = clears(t);   /* { dg-error "writes through a pointer .* has an equation already" } */
 }
 
 sclk_graph(effects) void affected(double x, sclk_out double r[2]);

@@ -38,6 +38,11 @@ sclk_block sclk_preds(middle) void last(double y, double z, sclk_out double r) {
 sclk_graph(last) void indirect(double x, sclk_out double r);
 sclk_graph(last) void shadowed(double x, double y, sclk_out double r);
 
+/* { dg-warning "the stream 'z' is the graph's, not the export of 'middle'" .+1 } */
+sclk_block sclk_preds(middle) void streamed(sclk_stream double z, sclk_out double r) {
+  r = z;
+}
+
 /* ---- One store on a path */
 
 sclk_block void again(sclk_stream double u, sclk_out double r) { /* { dg-note "declares it as" } */
