@@ -25,11 +25,24 @@ static bool starts_operator(const cpp_token *token) {
   return false;
 }
 
+/* Whether the tokens from that far AHEAD close a brace before the declaration ends. */
+static bool is_within_braces(int ahead) {
+  for (int depth = 0; depth >= 0; ahead++) {
+    cpp_ttype type = cpp_peek_token(parse_in, ahead)->type;
+    if (type == CPP_EOF || type == CPP_PRAGMA || (type == CPP_SEMICOLON && depth == 0))
+      return false;
+    depth += (type == CPP_OPEN_BRACE) - (type == CPP_CLOSE_BRACE);
+  }
+  return true;
+}
+
+/* From GCC 13 on, the parser has already taken the initialiser's first token: a name or a brace. */
 static bool operator_comes_next() {
-  const cpp_token *next = cpp_peek_token(parse_in, 0);
-  for (int ahead = 1; next->type == CPP_PADDING; ahead++)
-    next = cpp_peek_token(parse_in, ahead);
-  return starts_operator(next);
+  int ahead = 0;
+  while (cpp_peek_token(parse_in, ahead)->type == CPP_PADDING)
+    ahead++;
+  const cpp_token *next = cpp_peek_token(parse_in, ahead);
+  return (next->type == CPP_OPEN_PAREN || starts_operator(next)) && !is_within_braces(ahead);
 }
 
 static void set_type(tree decl, tree type) {

@@ -26,7 +26,8 @@ sclk_node void squares(sclk_stream int x, sclk_out int y) {
 
 sclk_node void through_a_macro(sclk_stream int x, sclk_out int y) {
   int pair[2] = PAIRS(x);
-  y = pair[0] * pair[1];
+  int first[2] = {sclk_buffer(pair[0]), 0}, second[2] = {(pair[1]), 0};
+  y = first[0] * second[0];
 }
 
 int main(void) {
