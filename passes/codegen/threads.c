@@ -5,7 +5,6 @@
 #include "passes/threads/estimate.h"
 
 enum {
-  ENOUGH_TIME_TILES = 16,
   LEAST_TIME_TILE = 8
 };
 
@@ -94,6 +93,26 @@ static ir_expr *size_for(ir_context *ir, ir_expr *span, ir_expr *tiles, int64_t 
   return ir_scale(ir, quotient_up(ir, ir_max(ir, span, ir_number(ir, 1)), room), multiple);
 }
 
+static bool regroups_floats(const loop_model *model) {
+  list_each (statement, model->statements)
+    list_each (action, (*statement)->actions)
+      if (action->contribution && action->value->type.kind == IR_FLOAT)
+        return true;
+  return false;
+}
+
+/* Tiles of time are the best to share, since their data crosses between cores least often. So each
+   thread gets as many, all of one height, unless that would show in a grouping. */
+static ir_expr *write_time_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span) {
+  ir_context *ir = w->model->ir;
+  if (regroups_floats(w->model))
+    return ir_number(ir, tile->amount.value);
+  ir_expr *threads = ir_put_let(&w->at, "threads", threads_at_hand(ir));
+  ir_expr *rounds = size_for(ir, span, ir_scale(ir, threads, tile->amount.value), 1);
+  return ir_max(ir, size_for(ir, span, ir_mul(ir, rounds, threads), 1),
+                ir_number(ir, LEAST_TIME_TILE));
+}
+
 ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span) {
   ir_context *ir = w->model->ir;
   if (tile->amount.kind == AMOUNT_SLAB) {
@@ -106,12 +125,9 @@ ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_
     return size_for(ir, span, threads, tile->amount.value < VECTOR_GRAIN ? 1 : VECTOR_GRAIN);
   }
   ir_expr *size = writer_tile_size(w, tile);
-  /* With one dimension of space, tiles of time are all that a wavefront has to share. */
-  if (tile->threads != IR_WAVEFRONT || !tile->tiles_if || tile->pace->threads != IR_ALONE ||
-      plan_is_through_time(tile->parent))
+  if (tile->threads != IR_WAVEFRONT || !tile->tiles_if || plan_is_through_time(tile->parent))
     return size;
-  ir_expr *lower = size_for(ir, span, ir_number(ir, ENOUGH_TIME_TILES), LEAST_TIME_TILE);
-  return ir_select(ir, tile->tiles_if, ir_min(ir, size, lower), size);
+  return ir_select(ir, tile->tiles_if, ir_min(ir, size, write_time_tile_size(w, tile, span)), size);
 }
 
 void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number) {

@@ -53,8 +53,8 @@ static ir_expr *is_worth_a_team(const outliner *o, ir_expr *work, ir_expr *threa
                                     : ir_le(ir, ir_scale(ir, factor, THREADS_LEAST_WORK), work);
 }
 
-static ir_expr *is_best_shared(const outliner *o, loop_estimate own, loop_estimate inner,
-                               ir_expr *threads) {
+static ir_expr *is_best_shared(const outliner *o, const ir_stmt *loop, loop_estimate own,
+                               loop_estimate inner, ir_expr *threads) {
   ir_context *ir = o->ir;
   ir_expr *one = ir_number(ir, 1);
   ir_expr *can = ir_and(ir, ir_and(ir, ir_lt(ir, one, threads), ir_lt(ir, one, own.breadth)),
@@ -63,6 +63,10 @@ static ir_expr *is_best_shared(const outliner *o, loop_estimate own, loop_estima
     return can;
   ir_expr *is_uneven = ir_and(ir, ir_lt(ir, own.breadth, ir_scale(ir, threads, EVEN_SHARE)),
                               ir_lt(ir, own.breadth, inner.breadth));
+  if (loop->plan.threads == IR_WAVEFRONT) {
+    ir_expr *left_over = ir_binary(ir, IR_REM, own.breadth, threads);
+    is_uneven = ir_and(ir, is_uneven, ir_convert(ir, ir_bool(), left_over));
+  }
   return ir_and(ir, can,
                 ir_not(ir, ir_and(ir, is_uneven, is_worth_a_team(o, inner.work, threads))));
 }
@@ -159,7 +163,7 @@ static void outline_loop(outliner *o, const ir_builder *at, ir_stmt *loop, ir_ex
   s.body->body = outline_block(o, &s.body->body, ir_use(ir, s.threads));
   list_push(ir_arena(ir), o->functions, s.body);
 
-  ir_expr *one = ir_number(ir, 1), *is_shared = is_best_shared(o, own, inner, threads);
+  ir_expr *one = ir_number(ir, 1), *is_shared = is_best_shared(o, loop, own, inner, threads);
   ir_expr *pieces = wanted_pieces(o, &s, own.work, threads);
   ir_expr *is_cut = regroups_floats(&s) ? ir_lt(ir, one, pieces) : is_shared;
   /* A small region does not even work out the estimate. */

@@ -99,7 +99,7 @@ def check_nests(tools: Tools, folder: Path, harness: Path, seeds: list[int]) -> 
     if rebuilt.returncode != 0:
         return Result(name, "failed", detail=complaint("the compiler", rebuilt) + how)
     for layouts in ("odd", "fenced", "ordinary"):
-        if layouts == "fenced" and "-fopenmp" in options:
+        if layouts == "fenced" and "-fopenmp" in [*options, *tools.options]:
             continue  # The harness cannot come back from a fault on another thread.
         expected = run(tools, folder, "./plain", layouts)
         actual = run(tools, folder, "./rebuilt", layouts)
