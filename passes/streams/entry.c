@@ -268,9 +268,27 @@ static void run_check(chain_writer *w, const chain_writer *check, region_outcome
              arena_format(ir_arena(ir), "an offset lies outside '%s'", transfer->table->name));
 }
 
+/* What a stage does alike for all its elements, it does here, if it has any. */
+static void run_once(const ir_builder *outer, const stage *s) {
+  ir_context *ir = outer->ir;
+  if (!s->step->body || s->step->body->once.count == 0)
+    return;
+  ir_expr *has_elements = ir_truth(ir, true);
+  for (int d = 0; d < s->rank; d++)
+    has_elements =
+        ir_and(ir, has_elements, ir_lt(ir, s->before[d], ir_sub(ir, s->shape[d], s->after[d])));
+  ir_builder at = ir_build_body(outer, ir_put_if(outer, has_elements));
+  list_each (statement, s->step->body->once)
+    ir_append(&at, *statement);
+}
+
 static void run_nest(chain_writer *w, ir_function *finished) {
   ir_context *ir = w->ir;
   ir_builder at = w->rows[0] ? loop_over_rows(w) : w->at;
+  /* What a pointer leads to in a shared memstream is only here once the job has given rows. */
+  list_each (s, w->plan->graph->stages)
+    if (w->rows[0])
+      run_once(&at, *s);
   call_nest(&at, w->nest, finished);
   if (rings_are_on_heap(w))
     put_release(&w->at, "sclk_buffer_free_", ir_use(ir, w->ring_memory));
@@ -283,20 +301,6 @@ static void run_nest(chain_writer *w, ir_function *finished) {
     drop_collectors(&w->at, w); /* The job has delivered them. */
   else
     close_collectors(w);
-}
-
-/* What a stage does alike for all its elements, it does here, if it has any. */
-static void run_once(chain_writer *w, const stage *s) {
-  ir_context *ir = w->ir;
-  if (!s->step->body || s->step->body->once.count == 0)
-    return;
-  ir_expr *has_elements = ir_truth(ir, true);
-  for (int d = 0; d < s->rank; d++)
-    has_elements =
-        ir_and(ir, has_elements, ir_lt(ir, s->before[d], ir_sub(ir, s->shape[d], s->after[d])));
-  ir_builder at = put_guard(w, has_elements);
-  list_each (statement, s->step->body->once)
-    ir_append(&at, *statement);
 }
 
 void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome) {
@@ -312,7 +316,8 @@ void entry_write(chain_writer *w, ir_function *finished, region_outcome *outcome
     put_return(&failed, outcome, r->cause);
   }
   list_each (s, g->stages)
-    run_once(w, *s);
+    if (!w->rows[0])
+      run_once(&w->at, *s);
   list_each (check, w->checks)
     run_check(w, *check, outcome);
   if (w->rows[0])

@@ -203,6 +203,14 @@ static sclk_kernel void look_up(const double *table, sclk_stream int i, sclk_out
   r = table[i];
 }
 
+/* Its loop is the same for every element, and so runs outside the nest. */
+static sclk_kernel void normalise(int n, const double *table, sclk_inout double x) {
+  double total = 0;
+  for (int i = 0; i < n; i++)
+    total += table[i];
+  x /= total;
+}
+
 static sclk_kernel void scramble(int limit, sclk_out int i) {
   i = (int)(sclk_random(9, 0) * limit);
 }
@@ -213,11 +221,13 @@ static void random_access(void) {
   sclk_shared sclk_memstream int offsets[50];
   int own_offsets[50];
   sclk_stream double fetched[], own_fetched[];
+  normalise(hidden(23), table, values);
   scramble(23, offsets);
   sclk_scatter(table, offsets, values, SCLK_ADD);
   sclk_gather(fetched, table, offsets, SCLK_INC);
   look_up(table, offsets, values);
   sclk_scatter(values, offsets, 2.5, SCLK_MUL);
+  normalise(hidden(23), own_table, own_values);
   scramble(23, own_offsets);
   sclk_scatter(own_table, own_offsets, own_values, SCLK_ADD);
   sclk_gather(own_fetched, own_table, own_offsets, SCLK_INC);
