@@ -71,8 +71,9 @@ static bool share_a_path(const checker *c, int a, int b) {
 static void refuse_twice(const checker *c, const char *name, flow_role role, int earlier,
                          int later) {
   const char *verb = "defined";
-  const char *remedy = "give it one equation, or one in each branch of an 'if'; a 'for' may fold a local "
-                       "that has an initialiser, as in 's += e' or 'm = fmax(m, e)'";
+  const char *remedy =
+      "give it one equation, or one in each branch of an 'if'; a 'for' may fold a local "
+      "that has an initialiser, as in 's += e' or 'm = fmax(m, e)'";
   if (role == FLOW_ACCUMULATE) {
     verb = "contributed to";
     remedy = "combine the values in a local, and assign that once";

@@ -42,7 +42,8 @@ static void warn_of_ignored_export(const flow_unit *block, const flow_parameter 
       context, stream->location,
       arena_format(context->memory, "the stream '%s' is the graph's, not the export of '%s'",
                    stream->name, exporter->name),
-      "to import it, drop sclk_stream; an export has no neighbours. Otherwise rename one of the two");
+      "to import it, drop sclk_stream; an export has no neighbours. Otherwise rename one of the "
+      "two");
   message->is_warning = true;
   flow_add_note(context, message, flow_find_parameter(exporter, stream->name)->location,
                 "exported here");

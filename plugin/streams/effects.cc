@@ -149,8 +149,9 @@ static void check_store_through(activation *f, tree pointer) {
     to_global |= VAR_P(*part) && is_global_var(*part) && !TREE_READONLY(*part);
   });
   if (!to_global && f->all->is_graph)
-    report(f, "writes through a pointer to an input, or to what has an equation already",
-           "a function may fill only what has no other equation; an initialiser is one, so drop it");
+    report(
+        f, "writes through a pointer to an input, or to what has an equation already",
+        "a function may fill only what has no other equation; an initialiser is one, so drop it");
   else if (!to_global) /* That is reported as a use of the global. */
     report(f, to_input ? "assigns to an input" : "writes through a pointer to memory not its own",
            "inputs and pointer parameters are read-only: use sclk_out, sclk_inout or sclk_scatter");
@@ -279,8 +280,8 @@ void check_function_effects(const char *subject, tree function, int outputs) {
 
 void check_effects(const kernel *k) {
   bool is_graph = front_has_word(k->decl, "graph");
-  const char *subject = diagnostic_text(
-      "the %s '%s'", is_graph ? "graph" : "kernel", k->shape.name);
+  const char *subject =
+      diagnostic_text("the %s '%s'", is_graph ? "graph" : "kernel", k->shape.name);
   inspection all = {subject, k->element, {}, UNKNOWN_LOCATION, false, is_graph};
   auto_vec<int> arguments;
   for (int i = 0; i < k->shape.parameter_count; i++)
