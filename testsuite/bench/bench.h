@@ -73,6 +73,11 @@ static inline int bench_size(int small, int medium, int large) {
   return bench_size_is("pow2") ? 1 << lround(log2(size)) : size;
 }
 
+/* For the one extent that BENCH_SIZE=tenfold makes ten times the large one. */
+static inline int bench_grown(int size) {
+  return bench_size_is("tenfold") ? 10 * size : size;
+}
+
 /* ---- Data. Each array has its own random contents, which may be changed until timing starts. */
 
 /* Makes memory that the benchmark has allocated itself an output. */

@@ -21,7 +21,7 @@ from measure import (
     run_once,
     same_results,
 )
-from table import BASELINE, Row, Table
+from table import BASELINE, OURS, Row, Table, growth_line
 
 DEFAULT_BUILDS = "streamclk streamclk-O2 graphite clang polly polly-vector libraries"
 
@@ -103,6 +103,7 @@ class Session:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.notes: list[str] = []
         self.errors: list[str] = []
+        self.growth: list[str] = []
 
     def complain(self, benchmark: Benchmark, build: Build, problem: str) -> None:
         """A peer's trouble is worth a note. Ours, or the baseline's, fails the run."""
@@ -137,6 +138,17 @@ class Session:
                     self.complain(benchmark, measured.pop(name).build, str(failure))
         return measured
 
+    def measure_growth(self, benchmark: Benchmark, ours: Measurement) -> None:
+        """Runs our build at the two sizes that the benchmark names, the second ten times the first."""
+        for sizes in benchmark.directives("bench-growth"):
+            pair = [Measurement(ours.build, ours.program, 0, "") for _ in sizes]
+            try:
+                for measurement, size in zip(pair, sizes):
+                    run_once(measurement, size)
+                self.growth.append(growth_line(benchmark, *pair))
+            except Failure as failure:
+                self.complain(benchmark, ours.build, str(failure))
+
     def drop_wrong_results(self, benchmark: Benchmark, measured: dict[str, Measurement]) -> None:
         exact = self.arguments.contract == "off" and not benchmark.has("inexact")
         for name, each in list(measured.items()):
@@ -165,7 +177,11 @@ def main() -> int:
         if BASELINE in measured:
             session.drop_wrong_results(benchmark, measured)
             table.add(Row(benchmark, measured))
+        if OURS in measured and arguments.size == "large":
+            session.measure_growth(benchmark, measured[OURS])
     table.finish()
+    if session.growth:
+        print("\nOurs at ten times the size:", *session.growth, sep="\n")
     print(*session.notes, *session.errors or ["All results shown match gcc's."], sep="\n")
     return 1 if session.errors else 0
 

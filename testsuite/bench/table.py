@@ -56,6 +56,14 @@ def remarks(row: Row) -> str:
     return "; ".join(part for part in parts if part)
 
 
+def growth_line(benchmark: Benchmark, small: Measurement, large: Measurement) -> str:
+    return (
+        f"  {benchmark.name:<20}{duration(small.seconds):>9} to {duration(large.seconds):>9}"
+        f" ({large.seconds / small.seconds:4.1f} times); extra memory"
+        f" {small.extra_kib / 1024:.1f} to {large.extra_kib / 1024:.1f} MiB"
+    )
+
+
 class Table:
     """Prints each row as it is measured, so that a long run shows its progress."""
 

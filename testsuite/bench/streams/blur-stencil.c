@@ -1,4 +1,5 @@
 /* The separable blur, written with sclk_stencil. */
+/* bench-growth: large tenfold */
 
 #include "testsuite/bench/streams/blur.h"
 

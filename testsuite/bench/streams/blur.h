@@ -27,7 +27,7 @@ BENCH_KERNEL void blur(int n, int m, float image[restrict n][m], float result[re
 #endif
 
 int main(void) {
-  int n = bench_size(20, 1296, 4096), m = bench_size(21, 1296, 4096);
+  int n = bench_grown(bench_size(20, 1296, 4096)), m = bench_size(21, 1296, 4096);
   void *image = bench_floats((size_t)n * m, BENCH_INPUT);
   void *result = bench_floats((size_t)n * m, BENCH_OUTPUT);
   while (bench_repeat())

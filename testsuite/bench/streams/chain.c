@@ -1,4 +1,5 @@
 /* The greatest of a x + y over 64 Mi floats: two kernels and a connector, or two plain loops. */
+/* bench-growth: medium large */
 
 #include "testsuite/bench/bench.h"
 

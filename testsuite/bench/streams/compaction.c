@@ -1,4 +1,5 @@
 /* Keeps the positive half of a million random floats, in order. */
+/* bench-growth: large tenfold */
 
 #include "testsuite/bench/bench.h"
 
@@ -25,7 +26,7 @@ BENCH_KERNEL void compact(int n, const float x[n], float *result) {
 #endif
 
 int main(void) {
-  int n = bench_size(100, 104858, 1 << 20);
+  int n = bench_grown(bench_size(100, 104858, 1 << 20));
   float *x = bench_floats(n, BENCH_INPUT), *result = bench_floats(n, BENCH_OUTPUT);
   while (bench_repeat())
     compact(n, x, result);

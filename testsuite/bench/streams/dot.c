@@ -1,4 +1,5 @@
 /* The dot product of 4,096 floats, which stay in cache, a thousand times over. */
+/* bench-growth: large tenfold */
 /* bench: inexact */
 
 #include "testsuite/bench/bench.h"
@@ -23,7 +24,7 @@ BENCH_KERNEL void dot(int n, const float x[n], const float y[n], float *sum) {
 #endif
 
 int main(void) {
-  int n = bench_size(100, 1024, 4096), turns = 1000;
+  int n = bench_grown(bench_size(100, 1024, 4096)), turns = 1000;
   float *x = bench_floats(n, BENCH_INPUT), *y = bench_floats(n, BENCH_INPUT);
   float *sums = bench_floats(turns, BENCH_OUTPUT);
   while (bench_repeat())

@@ -8,7 +8,7 @@ using namespace Halide;
 
 namespace {
 
-const int strip = 32, lanes = 16;
+const int strip = 32, lanes = get_jit_target_from_environment().natural_vector_size<float>();
 Var x("x"), y("y"), row("row");
 
 struct filter {

@@ -1,4 +1,5 @@
 /* Harris corners on 4096 by 4096 floats: gradients, their products, 3 by 3 sums, the response. */
+/* bench-growth: large tenfold */
 /* bench-peer: halide -DHALIDE {folder}/halide.cc -I/usr/include/halide14 -lHalide14 -lstdc++ */
 
 #include "testsuite/bench/bench.h"
@@ -79,7 +80,7 @@ BENCH_KERNEL void harris(int n, int m, float v[restrict n][m], float corners[res
 #endif
 
 int main(void) {
-  int n = bench_size(40, 1296, 4096), m = bench_size(41, 1296, 4096);
+  int n = bench_grown(bench_size(40, 1296, 4096)), m = bench_size(41, 1296, 4096);
   void *image = bench_floats((size_t)n * m, BENCH_INPUT);
   void *corners = bench_floats((size_t)n * m, BENCH_OUTPUT);
   while (bench_repeat())

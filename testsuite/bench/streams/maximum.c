@@ -1,4 +1,5 @@
 /* The greatest of 4,096 floats, which stay in cache, a thousand times over. */
+/* bench-growth: large tenfold */
 
 #include "testsuite/bench/bench.h"
 
@@ -22,7 +23,7 @@ BENCH_KERNEL void maximum(int n, const float x[n], float *top) {
 #endif
 
 int main(void) {
-  int n = bench_size(100, 1024, 4096), turns = 1000;
+  int n = bench_grown(bench_size(100, 1024, 4096)), turns = 1000;
   float *x = bench_floats(n, BENCH_INPUT), *tops = bench_floats(turns, BENCH_OUTPUT);
   while (bench_repeat())
     for (int turn = 0; turn < turns; turn++)

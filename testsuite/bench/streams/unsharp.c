@@ -1,4 +1,5 @@
 /* An unsharp mask on 4096 by 4096 floats: a 5 by 5 separable blur, sharpening, a threshold. */
+/* bench-growth: large tenfold */
 /* bench-peer: halide -DHALIDE {folder}/halide.cc -I/usr/include/halide14 -lHalide14 -lstdc++ */
 
 #include "testsuite/bench/bench.h"
@@ -60,7 +61,7 @@ BENCH_KERNEL void unsharp(int n, int m, float image[restrict n][m], float result
 #endif
 
 int main(void) {
-  int n = bench_size(40, 1296, 4096), m = bench_size(41, 1296, 4096);
+  int n = bench_grown(bench_size(40, 1296, 4096)), m = bench_size(41, 1296, 4096);
   void *image = bench_floats((size_t)n * m, BENCH_INPUT);
   void *result = bench_floats((size_t)n * m, BENCH_OUTPUT);
   while (bench_repeat())
