@@ -85,6 +85,11 @@ size_t sclk_reducer_bytes(const sclk_array *result);
 void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
                         const call_domain *domain, char *memory);
 
+/* The same, but TOTALS, unless null, is the dense result itself, and MEMORY needs no room for it.
+ */
+void sclk_reducer_start_at(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
+                           const call_domain *domain, char *memory, char *totals);
+
 /* Takes the contributions of COUNT elements along a row from INDEX on. Elements must come in
    row-major order. FLAGS is for reductions by a function. */
 void sclk_reducer_add(reducer *r, const size_t *index, size_t count, const char *values,

@@ -34,7 +34,7 @@ static void read_result(sclk_collector *c, void *result, const ptrdiff_t *layout
 sclk_collector *sclk_collector_open_(void *room, size_t bytes, const sclk_kernel_info *kernel,
                                      int parameter, int rank, const ptrdiff_t *geometry,
                                      void *result, const ptrdiff_t *layout,
-                                     sclk_fold_in_order *fold_in_order) {
+                                     sclk_fold_in_order *fold_in_order, bool is_apart) {
   size_t own_bytes = (sizeof(sclk_collector) / BUFFER_ALIGNMENT + 1) * BUFFER_ALIGNMENT;
   if (bytes < own_bytes)
     return NULL;
@@ -47,12 +47,17 @@ sclk_collector *sclk_collector_open_(void *room, size_t bytes, const sclk_kernel
   c->sink = (sclk_sink){.element_size = sclk_element_size(&c->result)};
   if (pushes(c))
     return c;
+  size_t blocks = sclk_array_count_(&c->result), needed = sclk_reducer_bytes(&c->result);
+  bool in_place = is_apart && c->parameter->role == SCLK_ROLE_REDUCE_ && c->parameter->identity &&
+                  sclk_array_is_dense_(&c->result);
+  needed -= in_place ? blocks * c->sink.element_size : 0;
   char *memory = (char *)room + own_bytes;
-  if (sclk_reducer_bytes(&c->result) > bytes - own_bytes)
-    memory = c->heap = sclk_buffer_alloc_(sclk_reducer_bytes(&c->result));
+  if (needed > bytes - own_bytes)
+    memory = c->heap = sclk_buffer_alloc_(needed);
   if (!memory)
     return NULL;
-  sclk_reducer_start(&c->reduction, c->parameter, &c->result, &c->domain, memory);
+  sclk_reducer_start_at(&c->reduction, c->parameter, &c->result, &c->domain, memory,
+                        in_place ? result : NULL);
   c->reduction.fold_in_order = fold_in_order;
   return c;
 }

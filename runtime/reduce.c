@@ -29,14 +29,20 @@ static void fill(const reducer *r, char *elements, size_t count, const void *val
 
 void sclk_reducer_start(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
                         const call_domain *domain, char *memory) {
+  sclk_reducer_start_at(r, parameter, result, domain, memory, NULL);
+}
+
+void sclk_reducer_start_at(reducer *r, const sclk_parameter *parameter, const sclk_array *result,
+                           const call_domain *domain, char *memory, char *totals) {
   *r = (reducer){.parameter = parameter, .result = result, .domain = domain};
   r->element_size = sclk_element_size(result);
   r->block_count = sclk_array_count_(result);
   for (int d = 0; d < domain->rank; d++)
     r->block[d] = r->block_count > 1 ? domain->shape[d] / result->shape[d] : domain->shape[d];
   r->lanes = memory;
-  r->totals = r->lanes + LANES * r->element_size;
-  r->has_total = (bool *)(r->totals + r->block_count * r->element_size);
+  memory += LANES * r->element_size;
+  r->totals = totals ? totals : memory;
+  r->has_total = (bool *)(totals ? memory : memory + r->block_count * r->element_size);
 
   const void *start = parameter->role == SCLK_ROLE_REDUCE_ ? parameter->empty : parameter->identity;
   memset(r->has_total, start != NULL, r->block_count);
@@ -172,7 +178,8 @@ bool sclk_reducer_check(const sclk_site *site, const sclk_kernel_info *kernel, c
 void sclk_reducer_finish(const reducer *r) {
   const sclk_array *result = r->result;
   if (r->parameter->role == SCLK_ROLE_REDUCE_) {
-    sclk_array_write_(result, r->totals);
+    if (r->totals != result->data)
+      sclk_array_write_(result, r->totals);
     return;
   }
   if (r->parameter->identity && sclk_array_is_dense_(result)) {

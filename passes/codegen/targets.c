@@ -21,6 +21,7 @@ static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_
   const ir_function *planned = loops->function;
   ir_function *copy = ir_new_function(ir, arena_format(ir_arena(ir), "%s_loops", planned->name),
                                       ir_void(), planned->location);
+  copy->interleaves = planned->interleaves;
   ir_rewriter rewriter = ir_rewriter_create(ir);
   list_each (parameter, planned->parameters) {
     ir_var *own = ir_add_parameter(ir, copy, (*parameter)->name, (*parameter)->type);
@@ -112,6 +113,7 @@ static int build_for(ir_context *ir, target_copy *target, const ir_machine *mach
   int branches = 0;
   ir_function_list parts = threads_outline(ir, target->function, machine);
   list_each (part, parts) {
+    (*part)->interleaves = target->function->interleaves;
     (*part)->isa = is_own ? NULL : target->isa;
     int lanes = vectorise_function(ir, *part, machine, target->isa, in_cache).lanes;
     target->lanes = lanes > target->lanes ? lanes : target->lanes;

@@ -258,8 +258,10 @@ struct ir_function {
   ir_var_list parameters;
   ir_block body;
   const ir_isa *isa; /* what it may use beyond the command's own target; null for nothing */
-  void *host;        /* the plugin's own name for it, once it has one */
-  bool is_common;    /* all functions of its name are alike, so a file needs only one */
+  /* Its loops hold long chains of operations that are best run side by side, not in turn. */
+  bool interleaves;
+  void *host;     /* the plugin's own name for it, once it has one */
+  bool is_common; /* all functions of its name are alike, so a file needs only one */
 };
 
 /* Owns all of the above, and the arena that they live in. */

@@ -33,6 +33,9 @@ ir_expr *open_collector(const ir_builder *at, const collector *c) {
   const stage *s = c->stage;
   const stream_call *call = s->step->call;
   const flow *result = s->ports[c->port].memory;
+  /* The entry has tested that, unless it is one result: see hazards.c. */
+  bool is_apart =
+      result && !ir_is_constant(flow_count(ir, result), 1) && call->sharing == STREAM_PRIVATE;
   ir_expr *arguments[] = {ir_use(ir, ir_new_storage(ir, "room", ROOM_BYTES)),
                           ir_integer(ir, size_type(ir), ROOM_BYTES),
                           host_address(ir, call->host_description),
@@ -42,7 +45,8 @@ ir_expr *open_collector(const ir_builder *at, const collector *c) {
                           result ? result->address
                                  : s->step->values[call->operands.items[c->port].base],
                           result ? put_layout(at, result) : host_address(ir, NULL),
-                          host_address(ir, call->kernel->parameters[c->port].host_fold_in_order)};
+                          host_address(ir, call->kernel->parameters[c->port].host_fold_in_order),
+                          ir_truth(ir, is_apart)};
   ir_put_assign(
       at, c->state,
       runtime_call(ir, ir_pointer(ir), "sclk_collector_open_", COUNT_OF(arguments), arguments));

@@ -56,10 +56,11 @@ static void start_nest(chain_writer *w, const stream_call *call) {
 }
 
 /* A nest that stores the greatest offset of a scatter or gather. */
-static chain_writer *write_check(const chain_plan *plan) {
+static chain_writer *write_check(const chain_plan *plan, const ir_machine *machine) {
   ir_context *ir = plan->ir;
   chain_writer *w = arena_new(ir_arena(ir), chain_writer);
   start_writer(w, plan);
+  w->has_threads = machine->has_threads;
   start_nest(w, w->main->step->call);
   ir_type type = ir_unsigned(w->main->transfer->source->item_type.bits);
   w->greatest_offset = ir_new_var(ir, "greatest", type);
@@ -68,6 +69,7 @@ static chain_writer *write_check(const chain_plan *plan) {
   write_nest(w);
   ir_put_store(&w->at, w->verdict, ir_use(ir, w->greatest_offset));
   add_free_variables(ir, w->nest);
+  share_loops(w);
   return w;
 }
 
@@ -77,7 +79,7 @@ bool entry_write_nest(chain_writer *w, const chain_plan *plan, const ir_machine 
   w->bypass_bytes = machine->bypass_bytes;
   w->has_threads = machine->has_threads;
   list_each (check, plan->checks) {
-    chain_writer *written = write_check(*check);
+    chain_writer *written = write_check(*check, machine);
     list_push(ir_arena(w->ir), w->checks, written);
     w->obstacle = w->obstacle ? w->obstacle : written->obstacle;
   }

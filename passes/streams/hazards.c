@@ -29,8 +29,7 @@ void plan_add_write(chain_plan *plan, const stage *s, const stage_port *port) {
   write.writes = true;
   write.is_pointwise = !reduces && !port->is_spooled;
   write.is_collected = reduces && port->is_spooled;
-  write.is_last =
-      write.is_collected || (reduces && ir_is_constant(flow_count(plan->ir, port->memory), 1));
+  write.is_last = reduces && ir_is_constant(flow_count(plan->ir, port->memory), 1);
   list_push(ir_arena(plan->ir), plan->accesses, write);
 }
 
@@ -136,10 +135,10 @@ static ir_expr *in_step(const chain_plan *plan, const memory_access *a, const me
 }
 
 static bool keep_their_order(const memory_access *write, const memory_access *other) {
-  if (write->is_last && other->is_last) {
+  if ((write->is_last || write->is_collected) && (other->is_last || other->is_collected)) {
     const memory_access *earlier = write->stage < other->stage ? write : other;
     const memory_access *later = earlier == write ? other : write;
-    return later->is_collected || !earlier->is_collected;
+    return write->is_last && other->is_last && (later->is_collected || !earlier->is_collected);
   }
   return is_in_order(write, other->stage) || is_in_order(other, write->stage) ||
          (other->is_first && other->stage <= write->stage);

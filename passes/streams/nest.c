@@ -4,8 +4,11 @@
 #include "passes/vector/vector.h"
 
 enum {
-  /* The elements of a row that one phase does before the next takes its turn. */
-  STRETCH = 512
+  /* The elements of a row that one phase does before the next takes its turn. With
+     little arithmetic, memory sets the pace, and shorter turns keep it busy. */
+  STRETCH = 512,
+  LIGHT_STRETCH = 128,
+  MOST_LIGHT_COST = 20
 };
 
 /* The positions from `lo` up to `hi`. */
@@ -204,21 +207,29 @@ static ir_expr *open_sweep(chain_writer *w, const char *name, const area *tile, 
   return open_loop(w, name, ir_offset(w->ir, tile->lo.at[d], -lead), tile->hi.at[d], step, false);
 }
 
+static bool is_light(const chain_writer *w) {
+  int cost = 0;
+  list_each (s, w->plan->graph->stages)
+    cost += (*s)->step->body ? (*s)->step->body->cost : 0;
+  return cost <= MOST_LIGHT_COST;
+}
+
 /* In each turn, each phase does the furthest row that the main phase's row needs of it. Where they
    may, the phases take turns along the row too: then memory is read and written at the same time,
    rather than by turns. */
 static void slide_down(chain_writer *w, const area *tile) {
   ir_context *ir = w->ir;
-  bool in_stretches = w->main->rank == 2 && w->tile[1] > STRETCH;
+  int64_t length = is_light(w) ? LIGHT_STRETCH : STRETCH;
+  bool in_stretches = w->main->rank == 2 && w->tile[1] > length;
   ir_expr *turn = open_sweep(w, "row", tile, 0, 1);
-  ir_expr *stretch = in_stretches ? open_sweep(w, "stretch", tile, 1, STRETCH) : NULL;
+  ir_expr *stretch = in_stretches ? open_sweep(w, "stretch", tile, 1, length) : NULL;
   ir_builder outer = w->at;
   for (int number = w->plan->phases.count; number-- > 0;) {
     const offset_box *range = &w->plan->phases.items[number].range;
     area a = area_of_phase(w, number, tile);
     if (stretch) {
       a.lo.at[1] = ir_max(ir, ir_offset(ir, stretch, range->hi[1]), a.lo.at[1]);
-      a.hi.at[1] = ir_min(ir, ir_offset(ir, stretch, range->hi[1] + STRETCH), a.hi.at[1]);
+      a.hi.at[1] = ir_min(ir, ir_offset(ir, stretch, range->hi[1] + length), a.hi.at[1]);
     }
     position where = {{ir_offset(ir, turn, range->hi[0])}};
     open_if(w, ir_and(ir, ir_le(ir, a.lo.at[0], where.at[0]), ir_lt(ir, where.at[0], a.hi.at[0])));

@@ -77,8 +77,8 @@ typedef struct {
   int stage;
   bool writes;
   bool is_pointwise;
-  bool is_last;      /* a result that is written after the loops, */
-  bool is_collected; /* and by a collector, after the other such results */
+  bool is_last;      /* a result that is written after the loops */
+  bool is_collected; /* a collector writes it: after those results, or for blocks at any time */
   bool is_first;     /* read by a check of offsets, before the loops */
 } memory_access;
 

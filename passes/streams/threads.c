@@ -55,5 +55,11 @@ void share_loops(chain_writer *w) {
           (ir_stmt){.kind = IR_DECLARE, .var = w->ring_memory, .value = w->ring_bytes});
     list_each (t, w->totals)
       add_total(w, loop, t);
+    if (w->greatest_offset)
+      threads_add_clause(w->ir, loop,
+                         (ir_stmt){.kind = IR_REDUCE,
+                                   .var = w->greatest_offset,
+                                   .reduce_op = IR_MAX,
+                                   .value = ir_integer(w->ir, w->greatest_offset->type, 0)});
   }
 }

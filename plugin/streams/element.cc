@@ -12,7 +12,7 @@ bool refuse_operand(const call_draft *draft, const operand *o, const char *cause
 
 bool check_writable(const call_draft *draft, const operand *o) {
   if (TYPE_READONLY(o->item_type))
-    return refuse_operand(draft, o, "is const, but is written", "pass an array that is not const");
+    return refuse_operand(draft, o, "is const, but is written", "pass one that is not const");
   if (o->is_bounded)
     return refuse_operand(draft, o, "is written, but sclk_bounded is only for inputs",
                           "pass the array itself");
@@ -20,6 +20,44 @@ bool check_writable(const call_draft *draft, const operand *o) {
     return refuse_operand(draft, o, "is written, but is only part of a connector",
                           "write the whole connector, or a view of a memstream");
   return true;
+}
+
+static tree start_of(const call_draft *draft, const stream_operand *o) {
+  tree start = unconverted(draft->values[o->base]);
+  while (is_taken(start) || TREE_CODE(start) == COMPOUND_EXPR)
+    start = unconverted(TREE_OPERAND(start, is_taken(start) ? 0 : 1));
+  return start;
+}
+
+/* The bounds of a variable-length array count as side effects. */
+static bool look_alike(tree a, tree b) {
+  return operand_equal_p(a, b, OEP_MATCH_SIDE_EFFECTS);
+}
+
+/* Slices of one array may well be apart. */
+static bool have_one_start(const call_draft *draft, const stream_operand *a,
+                           const stream_operand *b) {
+  bool same =
+      a->views.count == b->views.count && look_alike(start_of(draft, a), start_of(draft, b));
+  for (int i = 0; same && i < a->views.count; i++) {
+    const stream_view *x = &a->views.items[i], *y = &b->views.items[i];
+    int numbers = x->kind == STREAM_SLICE ? COUNT_OF(x->numbers) : x->kind == STREAM_STRIDE;
+    same = x->kind == y->kind && x->dimension == y->dimension;
+    for (int n = 0; same && n < numbers; n++)
+      same = look_alike(draft->values[x->numbers[n]], draft->values[y->numbers[n]]);
+  }
+  for (int d = 1; same && a->views.count > 0 && d < MAX(a->extent_count, b->extent_count); d++)
+    same = a->extent_count == b->extent_count &&
+           look_alike(draft->values[a->extents[d]], draft->values[b->extents[d]]);
+  return same;
+}
+
+bool check_apart(const call_draft *draft, const stream_operand *a, const stream_operand *b) {
+  if (!have_one_start(draft, a, b))
+    return true;
+  diagnose_error(draft->where, diagnostic_text("'%s' is written twice in one call", a->name),
+                 "give each output a stream or a variable of its own");
+  return false;
 }
 
 bool check_item_type(const call_draft *draft, const operand *o, tree item_type) {

@@ -125,16 +125,8 @@ static bool read_kernel_operand(call_draft *draft, const kernel *k, int i, tree 
   return set_element_type(draft, o, k->parameters[i].type, reduces);
 }
 
-static tree start_of(const call_draft *draft, const stream_operand *o) {
-  tree start = unconverted(draft->values[o->base]);
-  return is_taken(start) ? unconverted(TREE_OPERAND(start, 0)) : start;
-}
-
-/* Views of one array may well be apart. */
-static bool is_one_stream(const call_draft *draft, const stream_operand *a,
-                          const stream_operand *b) {
-  return a->views.count == 0 && b->views.count == 0 &&
-         operand_equal_p(start_of(draft, a), start_of(draft, b), 0);
+static bool is_output(stream_role role) {
+  return stream_role_writes(role) || stream_role_reduces(role);
 }
 
 static bool check_outputs(const call_draft *draft, const kernel *k) {
@@ -143,14 +135,10 @@ static bool check_outputs(const call_draft *draft, const kernel *k) {
     stream_role role = k->shape.parameters[i].role;
     const stream_operand *o = &draft->call->operands.items[i];
     has_shape |= stream_role_reads(role) || (role == STREAM_OUT && !o->is_connector);
-    for (int j = 0; j < i && stream_role_writes(role); j++) {
-      if (stream_role_writes(k->shape.parameters[j].role) &&
-          is_one_stream(draft, o, &draft->call->operands.items[j])) {
-        diagnose_error(draft->where, diagnostic_text("'%s' is written twice in one call", o->name),
-                       "give each output a stream of its own");
+    for (int j = 0; j < i && is_output(role); j++)
+      if (is_output(k->shape.parameters[j].role) &&
+          !check_apart(draft, o, &draft->call->operands.items[j]))
         return false;
-      }
-    }
   }
   if (!has_shape)
     diagnose_error(draft->where,

@@ -127,8 +127,11 @@ static bool add_type(call_draft *draft, operand *o, tree type) {
     return refuse_operand(draft, o, "has elements of no constant size",
                           "give it a complete element type");
   if (TYPE_VOLATILE(o->item_type) || TYPE_ATOMIC(o->item_type))
-    return refuse_operand(draft, o, "is volatile or atomic",
-                          "use a plain variable or array, and copy to or from that");
+    return refuse_operand(
+        draft, o,
+        diagnostic_text("is %s, but a call may touch '%s' in any order, and more than once",
+                        TYPE_ATOMIC(o->item_type) ? "atomic" : "volatile", o->stream.name),
+        "use a plain variable or array, and assign to or from that");
   if (o->stream.extent_count + array_rank(type) > STREAM_MAX_RANK)
     return refuse_operand(draft, o, "has too many dimensions",
                           diagnostic_text("a stream has at most %d", STREAM_MAX_RANK));
@@ -354,9 +357,13 @@ bool read_operand(call_draft *draft, tree argument, const char *what, bool any_v
   if (lvalue_p(bare) && same_type(TREE_TYPE(bare), TREE_TYPE(argument)) &&
       (is_memstream(bare) || (any_variable && !is_pointer)))
     return read_single(draft, bare, result);
+  if (any_variable && is_pointer && lvalue_p(bare))
+    return refuse_operand(draft, result,
+                          "is a pointer, but the result goes to a variable or an array",
+                          "pass what it points to, with '*', or sclk_view of it for blocks");
   if (any_variable && !lvalue_p(bare))
     return refuse_operand(draft, result, "has nowhere to hold the result",
-                          "pass a variable, without '&', or an array");
+                          "pass an array, or a variable that is not atomic, without '&'");
   if (is_pointer)
     return refuse_operand(draft, result, "is a pointer, whose shape is not known",
                           "give it a shape with sclk_view(pointer, n), or declare every bound of "

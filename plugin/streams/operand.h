@@ -68,6 +68,10 @@ bool refuse_operand(const call_draft *draft, const operand *o, const char *cause
                     const char *remedy);
 
 bool check_writable(const call_draft *draft, const operand *o);
+
+/* Refuses two outputs that plainly overlap. */
+bool check_apart(const call_draft *draft, const stream_operand *a, const stream_operand *b);
+
 bool check_item_type(const call_draft *draft, const operand *o, tree item_type);
 
 /* Gives the last ITEM_RANK dimensions to the element. A single element stays at rank 0 only if

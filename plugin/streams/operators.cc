@@ -298,7 +298,9 @@ static tree call_gather(call_draft *draft, argument_reader *reader) {
     return error_mark_node;
   tree fold = transfer_fold(draft, &base, op);
   add_operands(draft, {&destination, &base, &offsets});
-  if (fold == error_mark_node || !check_constant_shapes(draft))
+  if (fold == error_mark_node ||
+      (op == TRANSFER_INC && !check_apart(draft, &destination.stream, &base.stream)) ||
+      !check_constant_shapes(draft))
     return error_mark_node;
   tree step = null_pointer_node;
   if (op == TRANSFER_INC)

@@ -68,3 +68,23 @@ void operators(int rank) {
   (void)sclk_dim(x, 1);                      /* { dg-error "no dimension 1" } */
   (void)sclk_index(0);                       /* { dg-error "outside a kernel" } */
 }
+
+sclk_kernel void both(sclk_stream float x, sclk_reduce float a, sclk_reduce float b) { a += x; b *= x; }
+
+void results(int n, float x[n], float m[2][n], float *p, int places[n]) {
+  volatile float seen;
+  _Atomic float shared;
+  float r;
+  sum(x, seen);               /* { dg-error "is volatile, but a call may touch 'seen'" } */
+  sum(x, shared);             /* { dg-error "nowhere to hold the result" } */
+  sum(x, p);                  /* { dg-error "is a pointer, but the result goes to a variable" } */
+  both(x, r, r);              /* { dg-error "'r' is written twice" } */
+  fill(m[0], m[0]);           /* { dg-error "written twice" } */
+  fill(m[1], m[1]);           /* { dg-error "written twice" } */
+  fill(x, sclk_view(x, n));   /* { dg-error "'x' is written twice" } */
+  fill(sclk_slice(x, 0, n, 2), sclk_slice(x, 0, n, 2)); /* { dg-error "'x' is written twice" } */
+  sclk_gather(x, x, places, SCLK_INC);                  /* { dg-error "'x' is written twice" } */
+  fill(m[0], m[1]);
+  fill(sclk_slice(x, 0, n, 2), sclk_slice(x, 1, n, 2));
+  fill(sclk_strided(p, n, 2), sclk_strided(p + 1, n, 2));
+}

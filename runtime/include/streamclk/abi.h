@@ -214,11 +214,12 @@ typedef void sclk_fold_in_order(size_t count, void *total, const void *values,
 
 /* Makes one in the BYTES of ROOM, for a call on a GEOMETRY of RANK; null if memory is short. RESULT
    is the connector that is pushed to, or else an array whose LAYOUT is its rank, its extents, and
-   the strides of those and of its element's. FOLD_IN_ORDER may be null. */
+   the strides of those and of its element's. If it IS_APART from all that the calls use, it may be
+   written from now on. FOLD_IN_ORDER may be null. */
 sclk_collector *sclk_collector_open_(void *room, size_t bytes, const sclk_kernel_info *kernel,
                                      int parameter, int rank, const ptrdiff_t *geometry,
                                      void *result, const ptrdiff_t *layout,
-                                     sclk_fold_in_order *fold_in_order);
+                                     sclk_fold_in_order *fold_in_order, _Bool is_apart);
 
 /* Takes the next COUNT elements as a batch leaves them. A reduction's must lie in one row. */
 void sclk_collect_(sclk_collector *collector, size_t count, const void *values,
