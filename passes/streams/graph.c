@@ -246,7 +246,8 @@ static bool require_blocks(stream_graph *g, const stage *s, const flow *result) 
       arena_format(ir_arena(ir), "the shape of '%s' does not divide that of the streams of '%s'",
                    result->name, g->step->call->name);
   const char *remedy =
-      "pass a variable, or an array of the streams' rank whose extents divide theirs";
+      "pass a variable, or an array of the streams' rank whose extents divide theirs, "
+      "such as [n][1] for rows";
   if (result->rank != s->rank) {
     graph_require(g, ir_eq(ir, flow_count(ir, result), ir_number(ir, 1)), cause,
                   graph_guesses_a_rank(g) ? NULL : remedy);

@@ -225,8 +225,10 @@ static void check_call(activation *f, tree call) {
   } else if (DECL_SAVED_TREE(function)) {
     follow_call(f, call, function);
   } else {
-    report(f, diagnostic_text("calls '%s', whose effects are not known", name_of(function)),
-           "define it in this file, or declare it __attribute__((const)) or ((pure))");
+    report(
+        f, diagnostic_text("calls '%s', whose effects are not known", name_of(function)),
+        "if it has none, define it in this file or declare it __attribute__((const)) or ((pure)); "
+        "a kernel cannot print, and takes random numbers from sclk_random");
   }
 }
 

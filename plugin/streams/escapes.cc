@@ -107,6 +107,8 @@ static bool check_part(checker *c, tree expression) {
       refuse_escape(c, memstream);
   } else if (handled_component_p(expression) || INDIRECT_REF_P(expression)) {
     check_access(c, expression);
+  } else if (is_sharing_clause(expression)) {
+    check_value(c, OMP_CLAUSE_CHAIN(expression));
   } else if (is_view(expression)) {
     diagnose_error(c->where, "a view is not a value",
                    "write it as an argument of a kernel or an operator");

@@ -191,6 +191,23 @@ static void add_view(operand *o, const stream_view &view) {
   list_push(streams_arena(), o->stream.views, view);
 }
 
+/* Refuses a view of constant size that is larger than the variable that it starts in. */
+static bool check_room(const call_draft *draft, const operand *o, tree decl) {
+  if (!decl || !VAR_P(decl) || TREE_CODE(TREE_TYPE(decl)) != ARRAY_TYPE)
+    return true;
+  HOST_WIDE_INT room = int_size_in_bytes(TREE_TYPE(decl)), bytes = o->stream.item_bytes;
+  for (int d = 0; d < o->stream.extent_count; d++) {
+    tree extent = draft->values[o->stream.extents[d]];
+    if (!tree_fits_shwi_p(extent) || __builtin_mul_overflow(bytes, tree_to_shwi(extent), &bytes))
+      return true;
+  }
+  return room <= 0 || bytes <= room ||
+         refuse_operand(draft, o,
+                        diagnostic_text("is a view of %ld bytes, but '%s' has only %ld",
+                                        (long)bytes, name_of(decl), (long)room),
+                        "give it extents whose product fits the array");
+}
+
 /* Reads sclk_view or sclk_strided. */
 static bool read_memory(argument_reader *reader, operand *o, bool strided) {
   tree pointer;
@@ -217,7 +234,8 @@ static bool read_memory(argument_reader *reader, operand *o, bool strided) {
     o->stream.extent_count++;
   } while (reader->next != reader->end);
   o->own_item_rank = array_rank(TREE_TYPE(TREE_TYPE(pointer)));
-  return add_type(reader->draft, o, TREE_TYPE(TREE_TYPE(pointer)));
+  return add_type(reader->draft, o, TREE_TYPE(TREE_TYPE(pointer))) &&
+         (strided || !is_whole || check_room(reader->draft, o, array.decl));
 }
 
 static bool read_view(argument_reader *reader, operand *o) {

@@ -100,7 +100,8 @@ static bool pass_array(const passing &p) {
   named_array array;
   if (!find_array(p.argument, &array) || (array.decl && is_connector(array.decl)))
     return refuse_argument(p, "is a memstream, but its argument is not an array of known shape",
-                           "pass a memstream, or an array whose every bound is declared");
+                           "pass a memstream, or an array whose every bound is declared; views are "
+                           "only for kernels, operators and nodes");
   tree row_type = TREE_TYPE(TREE_TYPE(p.parameter));
   tree item = strip_array_types(row_type);
   tree given_item = strip_array_types(array.row_type);
@@ -207,6 +208,7 @@ static void finish_definition(void *data, void *) {
   if (has_roles(function))
     return;
   refuse_roles(function);
+  check_data_sharing(function);
   check_escapes(function);
   check_connector_shapes(function);
   lower_shared_accesses(function);

@@ -344,8 +344,9 @@ void rewrite_reduction(kernel *k, int i, tree *body, tree variable, tree flag) {
   rewrite_statement(&r, body);
   if (r.is_repeated && !r.is_refused)
     fold_extremes(&r);
-  const char *remedy = "write 'r += e' (or * & | ^), a min or max of r and e, or 'r = f(r, x)'; "
-                       "for anything else use sclk_accumulate";
+  const char *remedy =
+      "with e of r's type, write 'r += e' (or * & | ^), a min or max of r and e, or 'r = f(r, x)'; "
+      "for anything else use sclk_accumulate";
   if (mentions(&r, *body))
     diagnose_error(place_of_use(*body, r.parameter->decl),
                    diagnostic_text("this use of '%s' is not a reduction", r.shape->name), remedy);

@@ -97,6 +97,14 @@ void note_stream_parameter();
 /* Kernels and their like give the words on their parameters a meaning of their own. */
 bool has_roles(tree function);
 
+/* ---- openmp.cc */
+
+/* Whether PART is a clause that shares a variable, or that check_data_sharing refuses. */
+bool is_sharing_clause(tree part);
+
+/* Reports the connectors and memstreams that OpenMP would have to copy, and cannot. */
+void check_data_sharing(tree function);
+
 /* ---- escapes.cc */
 
 /* Parameters and dynamic memstreams are pointers underneath. */

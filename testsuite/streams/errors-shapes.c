@@ -33,6 +33,12 @@ void shapes(int n, float sized[n][5], float *p) {
   sclk_scatter(m, places, a, SCLK_ADD);     /* { dg-error "shapes differ" } */
 }
 
+void too_large(void) {
+  float a[6], m[2][3];
+  add(sclk_view(m[0], 6), a, a);
+  sclk_copy(sclk_view(a, 3, 3), m);         /* { dg-error "a view of 36 bytes, but 'a' has only 24" } */
+}
+
 void refill(sclk_stream float t[]);
 
 void through_connectors(int n, float sized[n][5]) {
