@@ -45,6 +45,6 @@ kernel_body *body_prepare(ir_context *ir, const ir_block *code, const ir_var_lis
 
 /* The same body, with the calls and loops that are alike for all elements moved to `once`. That
    must run first, and only if there is an element. */
-const kernel_body *body_hoist(ir_context *ir, const kernel_body *body);
+const kernel_body *body_hoist(ir_context *ir, const kernel_body *original);
 
 #endif
