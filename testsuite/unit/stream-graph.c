@@ -1,6 +1,7 @@
 /* Kernel bodies and chains of calls, built by hand in the loop language. */
 #include "passes/ir/walk.h"
 #include "passes/streams/chain.h"
+#include "passes/streams/foresight.h"
 #include "testsuite/lib/check.h"
 
 static ir_context *ir;
@@ -157,9 +158,10 @@ static void hazards_cut_a_chain(void) {
 static void constant_shapes_are_checked(void) {
   stream four = array("four", ir_number(ir, 4)), five = array("five", ir_number(ir, 5));
   stream_step differing = call(0, four, five), too_narrow = call(3, four, array("t", NULL));
-  const requirement *fault = chain_certain_fault(ir, &differing);
+  known_shapes known = shapes_create(ir);
+  const requirement *fault = shapes_add_call(ir, &known, &differing);
   CHECK_CONTAINS(fault ? fault->cause : "", "'four' is [4], 'five' is [5]");
-  CHECK(!chain_certain_fault(ir, &too_narrow));
+  CHECK(!shapes_add_call(ir, &known, &too_narrow));
 }
 
 int main(void) {
