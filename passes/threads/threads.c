@@ -134,21 +134,22 @@ static void put_team(const ir_builder *at, const shared_loop *s, ir_expr *span, 
 static void put_alone(const ir_builder *at, const shared_loop *s, ir_expr *threads) {
   ir_context *ir = s->ir;
   ir_expr *none = ir_integer(ir, ir_pointer(ir), 0);
-  ir_expr_list captures = {0}, folds = {0};
+  ir_expr_list captures = {0};
+  ir_expr **folds = arena_array(ir_arena(ir), ir_expr *, 2 * s->folds.count), **next = folds;
   list_each (c, s->captures)
     list_push(ir_arena(ir), captures, ir_use(ir, c->var));
   list_each (f, s->folds) {
     ir_var *var = f->clause->var;
     ir_expr *place = ir_use(ir, ir_new_storage(ir, var->name, ir_type_bytes(var->type)));
     ir_put_store(at, place, ir_use(ir, var));
-    list_push(ir_arena(ir), folds, place);
-    list_push(ir_arena(ir), folds, none);
+    *next++ = place;
+    *next++ = none;
   }
   ir_expr *leading[] = {s->loop->lower, s->loop->upper, threads, none};
-  shared_loop_put_call(at, s, leading, captures.items, folds.items);
+  shared_loop_put_call(at, s, leading, captures.items, folds);
   for (int i = 0; i < s->folds.count; i++) {
     ir_var *var = s->folds.items[i].clause->var;
-    ir_put_assign(at, var, ir_load(ir, var->type, folds.items[2 * i]));
+    ir_put_assign(at, var, ir_load(ir, var->type, folds[2 * i]));
   }
 }
 
