@@ -35,7 +35,8 @@ static void share_hidden_variables(tree clause) {
   if (dynamic_rank(decl)) {
     hidden.safe_push(dynamic_outer_extent(decl));
     hidden.safe_push(dynamic_capacity(decl));
-  } else if (DECL_HAS_VALUE_EXPR_P(decl)) {
+  } else if (DECL_HAS_VALUE_EXPR_P(decl) && TREE_CONSTANT(TYPE_SIZE(TREE_TYPE(decl)))) {
+    /* GCC itself adds the pointer of a variable-length array. */
     hidden.safe_push(TREE_OPERAND(DECL_VALUE_EXPR(decl), 0));
   }
   for (tree variable : hidden) {
