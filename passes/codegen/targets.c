@@ -11,10 +11,9 @@ enum {
   LOOP_WEIGHT = 6,
   VECTOR_LOOP_WEIGHT = 40,
   WEIGHT_BUDGET = 4000,
-  /* Lanes that go one by one under a guard are a branch each, which no weight foresees. */
-  MOST_BRANCHES = 600,
-  /* Past this, even the usual versions of one vector loop take seconds. */
-  HUGE_WEIGHT = 1500
+  /* Lanes that go one by one are an operation each, or a branch, which no weight foresees. */
+  BRANCH_SIZE = 7,
+  MOST_SIZE = 3000
 };
 
 static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_isa *isa) {
@@ -88,38 +87,38 @@ bool targets_cut_down(ir_context *ir, const ir_function *planned, ir_machine *ma
   return true;
 }
 
-static bool is_branch(const ir_expr *guard) {
-  return guard && guard->type.lanes == 1;
+static int size_under(const ir_expr *guard) {
+  return guard && guard->type.lanes == 1 ? BRANCH_SIZE : 1;
 }
 
-static int count_branches(ir_context *ir, const ir_function *function) {
-  int branches = 0;
+static int size_of(ir_context *ir, const ir_function *function) {
+  int size = 0;
   ir_block all = ir_all_stmts(ir, &function->body);
   list_each (statement, all)
-    branches += is_branch((*statement)->guard);
+    size += (*statement)->kind == IR_STORE ? size_under((*statement)->guard) : 0;
   ir_expr_list parts = ir_block_parts(ir, &function->body);
   list_each (part, parts)
-    branches += is_branch((*part)->guard);
-  return branches;
+    size += (*part)->op == IR_LOAD ? size_under((*part)->guard) : 0;
+  return size;
 }
 
-/* Vectorises the target's function, and returns its branches. */
+/* Vectorises the target's function, and returns the size of its loads and stores. */
 static int build_for(ir_context *ir, target_copy *target, const ir_machine *machine,
                      bool in_cache) {
   bool is_own = target->isa == machine->isas[machine->isa_count - 1] && !target->isa->host;
   if (!target->has_copies)
     drop_copies(ir, target->function);
   target->threads = threads_planned(ir, target->function);
-  int branches = 0;
+  int size = 0;
   ir_function_list parts = threads_outline(ir, target->function, machine);
   list_each (part, parts) {
     (*part)->interleaves = target->function->interleaves;
     (*part)->isa = is_own ? NULL : target->isa;
     int lanes = vectorise_function(ir, *part, machine, target->isa, in_cache).lanes;
     target->lanes = lanes > target->lanes ? lanes : target->lanes;
-    branches += count_branches(ir, *part);
+    size += size_of(ir, *part);
   }
-  return branches;
+  return size;
 }
 
 target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
@@ -137,7 +136,7 @@ target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_m
     if (!all_units && i + 2 < machine->isa_count)
       continue;
     target_copy target = {isa, fitted[i], .has_copies = weight <= WEIGHT_BUDGET};
-    if (build_for(ir, &target, machine, loops->in_cache) > MOST_BRANCHES && target.has_copies &&
+    if (build_for(ir, &target, machine, loops->in_cache) > MOST_SIZE && target.has_copies &&
         !machine->spares_code) {
       target = (target_copy){isa, fit_to(ir, loops, isa), .has_copies = false};
       build_for(ir, &target, machine, loops->in_cache);
