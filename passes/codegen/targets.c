@@ -13,7 +13,9 @@ enum {
   WEIGHT_BUDGET = 4000,
   /* Lanes that go one by one are an operation each, or a branch, which no weight foresees. */
   BRANCH_SIZE = 7,
-  MOST_SIZE = 3000
+  MOST_SIZE = 3000,
+  /* Past this, even the usual versions of one vector loop take seconds. */
+  HUGE_WEIGHT = 1500
 };
 
 static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_isa *isa) {
