@@ -7,7 +7,8 @@
 /* A block's sums take 24 of 32 registers or 12 of 16, which leaves enough for its operands. */
 enum {
   BLOCK_ROWS = 6,
-  MANY_REGISTERS = 32
+  MANY_REGISTERS = 32,
+  MOST_TRANSPOSED_ROWS = 16 /* more would only exhaust the registers, and GCC's allocator */
 };
 
 statement_set statement_bit(const model_statement *statement) {
@@ -43,8 +44,10 @@ static int64_t lanes_on(const ir_isa *isa, int64_t element_bytes) {
 int64_t plan_amount_on(plan_amount amount, const ir_isa *isa) {
   int64_t vectors = isa->vector_registers >= MANY_REGISTERS ? 4 : 2;
   switch (amount.kind) {
-  case AMOUNT_LANES:
-    return lanes_on(isa, amount.value);
+  case AMOUNT_LANES: {
+    int64_t lanes = lanes_on(isa, amount.value);
+    return lanes < MOST_TRANSPOSED_ROWS ? lanes : MOST_TRANSPOSED_ROWS;
+  }
   case AMOUNT_BLOCK_ROWS:
     return BLOCK_ROWS;
   case AMOUNT_BLOCK_VECTORS:

@@ -30,7 +30,7 @@ typedef LIST(const schedule_row *) row_list;
 typedef struct {
   enum {
     AMOUNT_FIXED,         /* `value` */
-    AMOUNT_LANES,         /* elements of `value` bytes in one vector */
+    AMOUNT_LANES,         /* elements of `value` bytes in one vector, up to 16 */
     AMOUNT_BLOCK_ROWS,    /* the rows of a register block */
     AMOUNT_BLOCK_VECTORS, /* the vectors in each of those */
     AMOUNT_BLOCK_WIDTH,   /* elements of `value` bytes in each of those */
