@@ -18,7 +18,7 @@ static isl_set *touched_in(const code_writer *w, const plan_node *loop,
 bool access_is_exclusive(const code_writer *w, const plan_node *leaf, const model_access *access) {
   const plan_node *loop = loop_round(leaf);
   if (!loop || (w->has_no_loop && access->array->written))
- return false;
+    return false;
   if (!access->array->written || w->in_full_tile)
     return true;
   int d = row_entry_of(loop->row, access->statement)->counter;

@@ -178,7 +178,7 @@ static ir_expr *any_leaf(planner *p, ir_type type) {
 
 static ir_expr *any_float_operation(planner *p, ir_expr *a, ir_expr *b) {
   static const ir_op ops[] = {IR_ADD, IR_SUB, IR_MUL, IR_MIN, IR_MAX};
-  ir_callee root = {"sqrt", NULL, NULL, IR_BUILTIN_SQRT, IR_EFFECT_ERRNO};
+  ir_callee root = {.name = "sqrt", .builtin = IR_BUILTIN_SQRT, .effect = IR_EFFECT_ERRNO};
   ir_expr *zero = ir_real(p->ir, a->type, 0);
   switch (pick(p, 12)) {
   case 0:
@@ -413,7 +413,7 @@ static ir_function *random_plan(planner *p, ir_context *ir, uint64_t seed) {
     at = ir_build_body(&at, ir_put_if(&at, ir_lt(ir, ir_number(ir, 40), p->columns)));
   ir_stmt *columns = ir_put_for(&at, "j", fixed ? small_number(p, 0, 1) : first,
                                 fixed ? small_number(p, 0, 40) : upper);
-  columns->plan = (ir_loop_plan){true, pick(p, 2) ? 0 : pick(p, 5)};
+  columns->plan = (ir_loop_plan){.vector = true, .copies = pick(p, 2) ? 0 : pick(p, 5)};
   columns->step = pick(p, 12) ? 1 : 2;
   p->j = ir_use(ir, columns->var);
   put_any_statements(p, &(ir_builder){ir, &columns->body, 0}, 2);
