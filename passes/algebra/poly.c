@@ -2,6 +2,7 @@
 #include "passes/algebra/poly.h"
 
 #include "passes/ir/build.h"
+#include "passes/ir/walk.h"
 #include "passes/support/table.h"
 
 static const poly too_large = {.too_large = true};
@@ -199,4 +200,12 @@ void poly_split(ir_context *ir, poly p, ir_expr *atom, poly *factor, poly *rest)
     else
       *rest = poly_add(ir, *rest, poly_of_term(ir, *term), 1);
   }
+}
+
+bool poly_steps_evenly(ir_context *ir, ir_expr *e, ir_var *counter, int64_t *step) {
+  poly factor;
+  poly rest;
+  poly_split(ir, poly_of(ir, e), ir_use(ir, counter), &factor, &rest);
+  *step = poly_constant(factor);
+  return poly_is_constant(factor) && !ir_mentions(poly_expr(ir, rest), counter);
 }

@@ -56,6 +56,9 @@ bool poly_remove_atoms(const poly_term *term, const poly_term *divisor, poly_ter
 /* Splits `p` into `*factor * atom + *rest`. */
 void poly_split(ir_context *ir, poly p, ir_expr *atom, poly *factor, poly *rest);
 
+/* Whether `e` changes by a constant with each step of `counter`; if so, that is `*step`. */
+bool poly_steps_evenly(ir_context *ir, ir_expr *e, ir_var *counter, int64_t *step);
+
 int64_t greatest_common_divisor(int64_t a, int64_t b);
 
 /* Rounds down. The divisor is positive. */

@@ -83,12 +83,9 @@ static void add_pairs(loop_model *model, dependence_list *all, dependence found)
 /* Whether the access steps through memory with the innermost loop, at least an item at a time. */
 static bool steps_onwards(const loop_model *model, const model_access *access) {
   ir_var *counter = access->statement->parent->counter;
-  poly step;
-  poly rest;
-  poly_split(model->ir, poly_of(model->ir, access->offset), ir_use(model->ir, counter), &step,
-             &rest);
-  return poly_is_constant(step) && llabs(poly_constant(step)) >= ir_type_bytes(access->type) &&
-         !ir_mentions(poly_expr(model->ir, rest), counter) && !access->follows_changing_data &&
+  int64_t step;
+  return poly_steps_evenly(model->ir, access->offset, counter, &step) &&
+         llabs(step) >= ir_type_bytes(access->type) && !access->follows_changing_data &&
          !nest_facts(model->nest, access->offset).data;
 }
 

@@ -45,11 +45,6 @@ void addresses_settle(loop_nest *nest) {
   }
 }
 
-static void keep_assumptions(loop_nest *nest, const lifter *lift) {
-  list_each (assumption, lift->assumptions)
-    list_push(nest->job->memory, nest->assumptions, *assumption);
-}
-
 static void resolve_loop(loop_nest *nest, lifter *lift, nest_loop *loop) {
   loop->lower = lift_modular(lift, loop->lower);
   loop->upper = lift_modular(lift, loop->upper);
@@ -77,6 +72,6 @@ void addresses_resolve(loop_nest *nest) {
       lift_assume(&lift, lift_modular(&lift, item->value), item->range);
     if (item->loop)
       resolve_loop(nest, &lift, item->loop);
-    keep_assumptions(nest, &lift);
+    lift_keep(&lift, &nest->assumptions);
   }
 }

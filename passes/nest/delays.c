@@ -45,20 +45,14 @@ static delay delay_of(const delay_finder *f, nest_item *load) {
   return found;
 }
 
-static bool is_never_stored(const delay_finder *f, const nest_item *load) {
-  list_each (store, *f->stores)
-    if (items_may_share_array(f->nest, *store, load))
-      return false;
-  return true;
-}
-
 /* Whether the part can be evaluated for another iteration, once its operands have been. */
 static bool can_shift(const delay_finder *f, const ir_expr *part) {
   const nest_item *source = nest_role(f->nest, part).result_of;
   if (!source || source->parent != f->place->loop)
     return part->op != IR_CALL && part->op != IR_DIV && part->op != IR_REM;
   return source->kind == ITEM_LOAD && !nest_facts(f->nest, source->address).data &&
-         !(source->guard && nest_facts(f->nest, source->guard).data) && is_never_stored(f, source);
+         !(source->guard && nest_facts(f->nest, source->guard).data) &&
+         load_is_never_stored(f->nest, source, f->stores);
 }
 
 static ir_expr *add_load(delay_finder *f, const nest_item *original, ir_rewriter *back,

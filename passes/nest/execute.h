@@ -100,8 +100,8 @@ void speculate_loads(loop_nest *nest, const nest_items *items);
 
 bool items_may_overlap(loop_nest *nest, const nest_item *a, const nest_item *b);
 
-/* The same, wherever in their arrays they are. */
-bool items_may_share_array(loop_nest *nest, const nest_item *a, const nest_item *b);
+/* Whether none of the stores can touch the load's array, anywhere. */
+bool load_is_never_stored(loop_nest *nest, const nest_item *load, const nest_items *stores);
 
 /* Hands stored values to the loads that follow, and merges stores to one place. */
 void forward_stores(loop_nest *nest);

@@ -45,8 +45,15 @@ static ir_expr *leading_pointer(ir_expr *address) {
   return address->op == IR_ADD ? address->operands[0] : address;
 }
 
-bool items_may_share_array(loop_nest *nest, const nest_item *a, const nest_item *b) {
+static bool items_may_share_array(loop_nest *nest, const nest_item *a, const nest_item *b) {
   return bases_may_meet(nest, leading_pointer(a->address), leading_pointer(b->address));
+}
+
+bool load_is_never_stored(loop_nest *nest, const nest_item *load, const nest_items *stores) {
+  list_each (store, *stores)
+    if (items_may_share_array(nest, *store, load))
+      return false;
+  return true;
 }
 
 bool items_may_overlap(loop_nest *nest, const nest_item *a, const nest_item *b) {

@@ -39,6 +39,11 @@ void lift_assume(lifter *lift, ir_expr *index, interval range) {
   list_push(lift->nest->job->memory, lift->assumptions, item);
 }
 
+void lift_keep(const lifter *lift, nest_items *items) {
+  list_each (assumption, lift->assumptions)
+    list_push(lift->nest->job->memory, *items, *assumption);
+}
+
 static ir_expr *as_atom(const lifter *lift, ir_expr *e) {
   return e->type.kind == IR_POINTER ? e : ir_convert(lift->nest->ir, ir_index(), e);
 }

@@ -24,6 +24,9 @@ interval lift_range_of(ir_type type);
 /* Adds an assumption, unless the types already prove it. */
 void lift_assume(lifter *lift, ir_expr *index, interval range);
 
+/* Appends the assumptions made so far. */
+void lift_keep(const lifter *lift, nest_items *items);
+
 /* An index or address that equals `e` in the bits that `e` has. */
 ir_expr *lift_modular(lifter *lift, ir_expr *e);
 

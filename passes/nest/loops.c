@@ -101,11 +101,6 @@ static void execute_iteration(loop_reading *reading) {
     reading->at_end = changes;
 }
 
-static void keep_assumptions(executor *run, const lifter *lift) {
-  list_each (assumption, lift->assumptions)
-    list_push(run->nest->job->memory, *execute_items(run), *assumption);
-}
-
 /* An IR_FOR's test, as any other loop would have it. */
 static void begin_counted(loop_reading *reading, ir_expr *upper) {
   executor *run = reading->run;
@@ -150,7 +145,7 @@ static bool count_trips(loop_reading *reading) {
     lift_assume(&lift, reading->trips, (interval){0, INT64_MAX});
     reading->trips = poly_canonical(ir, ir_offset(ir, reading->trips, 1));
   }
-  keep_assumptions(run, &lift);
+  lift_keep(&lift, execute_items(run));
   return true;
 }
 
@@ -233,8 +228,7 @@ static void promise_counter(loop_reading *reading, carried_value *counter, ir_ex
     inside.parent = reading->loop;
     lifter lift = lifter_create(reading->run->nest, &inside);
     lift_assume(&lift, value, lift_range_of(type));
-    list_each (assumption, lift.assumptions)
-      list_push(ir_arena(ir), reading->loop->body, *assumption);
+    lift_keep(&lift, &reading->loop->body);
   }
   counter->promised = ir_make(
       ir,
@@ -258,7 +252,7 @@ static void choose_counter(loop_reading *reading) {
   ir_expr *first = start ? lift_exact(&lift, cells_settle(run->nest, start)) : NULL;
   loop->lower = ir_number(ir, 0);
   if (first && nest_is_tame(run->nest, first)) {
-    keep_assumptions(run, &lift);
+    lift_keep(&lift, execute_items(run));
     if (step == 1 || step == -1)
       loop->lower = ir_scale(ir, first, step);
     if (counter)

@@ -65,14 +65,13 @@ static ir_expr *length_of(ring_reader *r, ir_expr *next) {
   return NULL;
 }
 
-static void keep_assumptions(executor *run, ring_reader *r, ir_expr *first, ir_expr *length) {
+static void assume_inside_ring(executor *run, ring_reader *r, ir_expr *first, ir_expr *length) {
   ir_context *ir = r->ir;
   lift_assume(&r->lift, first, (interval){0, INT64_MAX});
   lift_assume(&r->lift, poly_canonical(ir, ir_sub(ir, length, first)), (interval){1, INT64_MAX});
   /* So that no step can wrap in any type of 32 bits or more. */
   lift_assume(&r->lift, length, (interval){1, INT32_MAX});
-  list_each (assumption, r->lift.assumptions)
-    list_push(r->nest->job->memory, *execute_items(run), *assumption);
+  lift_keep(&r->lift, execute_items(run));
 }
 
 ir_expr *as_ring_position(executor *run, const carried_set *set, carried_value *value,
@@ -88,7 +87,7 @@ ir_expr *as_ring_position(executor *run, const carried_set *set, carried_value *
   ir_expr *first = length ? fixed_index(&r, cells_settle(run->nest, value->first)) : NULL;
   if (!first)
     return NULL;
-  keep_assumptions(run, &r, first, length);
+  assume_inside_ring(run, &r, first, length);
   ir_expr *position = ir_binary(ir, IR_REM, poly_canonical(ir, ir_add(ir, first, set->trip)),
                                 ir_max(ir, length, ir_number(ir, 1)));
   ir_expr exact = {

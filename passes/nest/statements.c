@@ -80,13 +80,6 @@ static stretch *home_of(former *f, const ir_expr *e) {
   return home;
 }
 
-static bool reads_constant_memory(former *f, const nest_item *load) {
-  list_each (store, f->stores)
-    if (items_may_share_array(f->nest, *store, load))
-      return false;
-  return true;
-}
-
 /* Counts down `*budget` by the operations of `e`; false if any cannot be repeated. */
 static bool can_repeat(former *f, ir_expr *e, int *budget) {
   if (!home_of(f, e))
@@ -94,7 +87,7 @@ static bool can_repeat(former *f, ir_expr *e, int *budget) {
   const nest_item *load = nest_role(f->nest, e).result_of;
   if (load) {
     int own_budget = 2 * MAX_REPEATED_OPERATIONS;
-    return !load->call && reads_constant_memory(f, load) &&
+    return !load->call && load_is_never_stored(f->nest, load, &f->stores) &&
            can_repeat(f, load->address, &own_budget) && can_repeat(f, load->guard, &own_budget);
   }
   if (e->op == IR_CALL || e->op == IR_DIV || e->op == IR_REM || --*budget < 0)

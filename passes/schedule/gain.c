@@ -32,7 +32,7 @@ static int dimension_of(const plan_node *node, const model_statement *statement)
   return node->kind == PLAN_LOOP ? row_entry_of(node->row, statement)->counter : NO_COUNTER;
 }
 
-static placement placement_of(const plan_node *leaf) {
+static placement placement_of(loop_model *model, const plan_node *leaf) {
   placement where = {.statement = leaf->statement,
                      .innermost = NO_COUNTER,
                      .vector = NO_COUNTER,
@@ -55,13 +55,14 @@ static placement placement_of(const plan_node *leaf) {
     }
     passed |= 1U << d;
   }
+  where.rival = rival_of(model, &where);
   return where;
 }
 
 typedef LIST(placement) placement_list;
 
 /* Of the deepest statements; in full tiles, if they have those. */
-static placement_list deepest_placements(const loop_model *model, plan_node *plan) {
+static placement_list deepest_placements(loop_model *model, plan_node *plan) {
   int depth = heaviest_statement(model, plan->statements)->depth;
   node_list nodes = plan_nodes(model, plan);
   placement_list all = {0};
@@ -71,7 +72,7 @@ static placement_list deepest_placements(const loop_model *model, plan_node *pla
     if (!statement || statement->depth < depth || depth == 0 || statement_in(listed, statement))
       continue;
     listed |= statement_bit(statement);
-    list_push(model->memory, all, placement_of(*node));
+    list_push(model->memory, all, placement_of(model, *node));
   }
   return all;
 }
@@ -80,11 +81,11 @@ static double scalar_cost(const model_statement *statement, int d) {
   return cost_as_scalar(statement, d, has_dimension(statement_folds_along(statement), d));
 }
 
-static double planned_cost(loop_model *model, const placement *where) {
+static double planned_cost(const placement *where) {
   const model_statement *statement = where->statement;
   if (where->on_diagonals)
     return scalar_cost(statement, where->innermost) / 2;
-  if (where->vector == NO_COUNTER || rival_of(model, where) == RIVAL_BETTER)
+  if (where->vector == NO_COUNTER || where->rival == RIVAL_BETTER)
     return scalar_cost(statement, where->innermost);
   if (where->jammed == NO_COUNTER)
     return cost_as_vector(statement, where->vector, where->inside);
@@ -99,7 +100,7 @@ bool schedule_gains(loop_model *model, plan_node *plan) {
   list_each (where, all) {
     double written = scalar_cost(where->statement, where->statement->depth - 1);
     before += written;
-    after += planned_cost(model, where);
+    after += planned_cost(where);
     /* Running through the subscripts first costs about as much as the loop itself. */
     list_each (access, where->statement->accesses)
       after += (*access)->inspected && (*access)->array->extent == EXTENT_INSPECTED ? written : 0;
@@ -127,11 +128,11 @@ ir_expr *statement_has_instances(loop_model *model, const model_statement *state
   return ir_le(ir, enough, found);
 }
 
-static int least_trips(const placement *where, rival_code rival, int d) {
+static int least_trips(const placement *where, int d) {
   const model_statement *statement = where->statement;
   bool in_block = d == where->jammed || has_dimension(where->inside, d);
-  int triangle = rival == RIVAL_SCALAR ? LEAST_TRIPS_FOR_FULL_TILES
-                                       : LEAST_TRIPS_FOR_FULL_TILES_AGAINST_VECTORS;
+  int triangle = where->rival == RIVAL_SCALAR ? LEAST_TRIPS_FOR_FULL_TILES
+                                              : LEAST_TRIPS_FOR_FULL_TILES_AGAINST_VECTORS;
   if (where->in_full_tile && (d == where->vector || in_block))
     return statement_couples(statement, d, ~0U) ? triangle : LEAST_TRIPS_OUTER;
   if (where->on_diagonals)
@@ -181,13 +182,13 @@ static ir_expr *has_wider_unit(const loop_model *model) {
 }
 
 /* Whether the plan has anything that GCC's own vector loop lacks. */
-static ir_expr *beats_vectors(loop_model *model, const placement *where, rival_code rival) {
+static ir_expr *beats_vectors(loop_model *model, const placement *where) {
   const model_statement *statement = where->statement;
-  bool folds_in_registers = where->inside != 0 && rival == RIVAL_VECTORS;
-  if (rival == RIVAL_SCALAR || folds_in_registers || where->jammed != NO_COUNTER)
+  bool folds_in_registers = where->inside != 0 && where->rival == RIVAL_VECTORS;
+  if (where->rival == RIVAL_SCALAR || folds_in_registers || where->jammed != NO_COUNTER)
     return ir_truth(model->ir, true);
   /* Unrolled loops wait for arithmetic, not for memory. */
-  if (!where->tiled_if && rival == RIVAL_UNROLLED)
+  if (!where->tiled_if && where->rival == RIVAL_UNROLLED)
     return has_wider_unit(model);
   int64_t items = LEAST_BYTES_AGAINST_VECTORS / statement_element_bytes(statement);
   ir_expr *beyond_cache =
@@ -200,14 +201,15 @@ static ir_expr *beats_vectors(loop_model *model, const placement *where, rival_c
 static ir_expr *placement_pays_if(loop_model *model, const placement *where) {
   ir_context *ir = model->ir;
   const model_statement *statement = where->statement;
-  rival_code rival = rival_of(model, where);
-  ir_expr *pays = ir_and(ir, beats_vectors(model, where, rival),
+
+  ir_expr *pays = ir_and(ir, beats_vectors(model, where),
                          statement_has_instances(model, statement, ~0U, LEAST_WORK));
-  int work_a_row = rival == RIVAL_SCALAR ? LEAST_WORK_A_ROW : LEAST_WORK_A_ROW_AGAINST_VECTORS;
+  int work_a_row =
+      where->rival == RIVAL_SCALAR ? LEAST_WORK_A_ROW : LEAST_WORK_A_ROW_AGAINST_VECTORS;
   if (count_tables(model) > 0)
     pays = ir_and(ir, pays, pays_for_rows(model, statement, work_a_row * count_tables(model)));
   for (int d = 0; d < statement->depth; d++) {
-    ir_expr *least = ir_number(ir, least_trips(where, rival, d));
+    ir_expr *least = ir_number(ir, least_trips(where, d));
     if (least->integer > 0)
       pays = ir_and(ir, pays, ir_le(ir, least, statement_trips(model, statement, d)));
   }
@@ -218,9 +220,9 @@ gain_test schedule_pays_if(loop_model *model, plan_node *plan) {
   placement_list all = deepest_placements(model, plan);
   gain_test test = {ir_truth(model->ir, false), "it has too few iterations to gain"};
   list_each (where, all) {
-    if (rival_of(model, where) != RIVAL_SCALAR)
+    if (where->rival != RIVAL_SCALAR)
       test.otherwise = "it has too few iterations to gain on GCC's own vectors";
-    if (planned_cost(model, where) < scalar_cost(where->statement, where->statement->depth - 1))
+    if (planned_cost(where) < scalar_cost(where->statement, where->statement->depth - 1))
       test.holds = ir_or(model->ir, test.holds, placement_pays_if(model, where));
   }
   return test;

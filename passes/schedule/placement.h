@@ -5,6 +5,13 @@
 
 #include "passes/schedule/planner.h"
 
+typedef enum {
+  RIVAL_SCALAR,
+  RIVAL_VECTORS,  /* along the loop that the plan vectorises */
+  RIVAL_UNROLLED, /* the same, round inner loops that it unrolls and shares the loads of */
+  RIVAL_BETTER,   /* with instructions or library calls that we do not use */
+} rival_code;
+
 /* The loops round a statement that decide its cost. */
 typedef struct {
   const model_statement *statement;
@@ -16,14 +23,8 @@ typedef struct {
   bool on_diagonals;
   bool regrouped;
   ir_expr *tiled_if; /* if it has tiles that only large data get */
+  rival_code rival;
 } placement;
-
-typedef enum {
-  RIVAL_SCALAR,
-  RIVAL_VECTORS,  /* along the loop that the plan vectorises */
-  RIVAL_UNROLLED, /* the same, round inner loops that it unrolls and shares the loads of */
-  RIVAL_BETTER,   /* with instructions or library calls that we do not use */
-} rival_code;
 
 /* rival.c: the code that GCC is likely to make of the statement as it is written. */
 rival_code rival_of(loop_model *model, const placement *where);

@@ -75,11 +75,8 @@ static bool has_plain_operations(const loop_model *model, const model_statement 
 
 static bool walks_evenly(loop_model *model, const model_access *access, int d) {
   ir_var *counter = statement_loop(access->statement, d)->counter;
-  poly step;
-  poly rest;
-  poly_split(model->ir, poly_of(model->ir, access->address), ir_use(model->ir, counter), &step,
-             &rest);
-  bool even = poly_is_constant(step) && !ir_mentions(poly_expr(model->ir, rest), counter);
+  int64_t step;
+  bool even = poly_steps_evenly(model->ir, access->address, counter, &step);
   bool guarded = access->guard && (ir_mentions(access->guard, counter) ||
                                    nest_facts(model->nest, access->guard).data);
   return even && !guarded && access_stride(access, d) <= 1;
