@@ -77,7 +77,7 @@ check_refused "a wrong --shape" 'six.raw: has 6 elements, but the shape \[2\]\[2
   run k.so total x=six.raw -s 2x2
 check_refused "a malformed one" "'2x' is not a shape" run k.so total x=six.raw -s 2x
 check_refused "a missing one" 'such as --shape' run k.so ramp r=-
-check_refused "a wrong rank" "with 2 offsets.*'x' is six.raw" run k.so slope x=six.raw r=-
+check_refused "a wrong rank" "with 2 offsets.*'x' is six.raw.*--shape" run k.so slope x=six.raw r=-
 check_refused "an unknown edge" "'wrap' is not an edge" run k.so slope x=six.raw r=- -e x=wrap
 check_refused "too few items for a declared bound" 'has 2 items, but is declared with 3' \
   run k.so weigh w=1,2 v=six.raw r=-
@@ -88,11 +88,19 @@ check_refused "and too few do not" 'has 5 items, but is declared with 6' \
   run k.so corner n=2 m=3 table=1,2,3,4,5 r=- -s 1
 check_refused "too few for a pointer" "n.raw: is too short: 'pick' went outside its 8 bytes" \
   run k.so pick table=n.raw i=2 r=-
+check_refused "a crash" "'pick' \(.*library.c:[0-9]+\) crashed on these inputs" \
+  run k.so pick table=n.raw i=2000000000 r=-
 head -c 7 six.raw >seven.raw
 check_refused "a partial item" 'seven.raw: ends within an element' run k.so total x=seven.raw
 check_refused "a folder" '\.: Is a directory' run k.so total x=.
 echo 1,2 >list.csv
 check_refused "text" 'list.csv: looks like text.*--raw' run k.so total x=list.csv
+printf '0.25\n0.5\n0.25\n1\n' >taps
+check_refused "text under any name" 'taps: looks like numbers written as text' run k.so total x=taps
+check_refused "or in a pipe" 'standard input: looks like numbers' run k.so total x=- < <(seq 100)
+check_output "its remedy works" '^sum = 2$' run k.so total x="$(cat taps)"
+printf '1 2 3 4 \0\0\0\x7f' >like-text
+check_output "raw items may start like text" '^top = 2130706432$' run k.so highest x=like-text
 echo RIFF... >sound
 check_refused "a sound file" 'sound: looks like a WAV file' run k.so total x=sound
 check_output "unless it is said to be raw" '^top = 1179011410$' run --raw k.so highest x=sound

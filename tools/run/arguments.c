@@ -27,6 +27,17 @@ sclk_argument load_plain(const request *r) {
   return argument;
 }
 
+/* Whether a stream has one dimension, and its neighbours are read in several. */
+static bool lacks_a_shape(const command *c, const sclk_argument *arguments) {
+  for (int i = 0; i < c->info->parameter_count; i++) {
+    const request *r = &c->requests[i];
+    if (r->parameter->neighbour_rank > 1 && arguments[i].rank == r->parameter->rank + 1 &&
+        format_of(r, r->source) != FORMAT_NPY)
+      return true;
+  }
+  return false;
+}
+
 void fail_call(const command *c, const sclk_argument *arguments) {
   const char *text = sclk_last_fault();
   for (int i = 0; i < c->info->parameter_count; i++) {
@@ -36,5 +47,7 @@ void fail_call(const command *c, const sclk_argument *arguments) {
       text = formatted("%s\n  '%s' is %s, of shape %s", text, r->parameter->name, r->source,
                        shape_text(arguments[i].rank, arguments[i].shape));
   }
+  if (lacks_a_shape(c, arguments))
+    fail("%s\n  raw items and lists have one dimension; give them more with --shape", text);
   fail("%s", text);
 }

@@ -11,7 +11,10 @@
    format which would be garbage as raw items. */
 file_format format_of(const request *r, const char *path);
 
-/* Fails if a file that starts with these bytes is of such a format. */
+/* Whether START has only the characters of a list of numbers. */
+bool could_be_written_numbers(const char *start);
+
+/* Fails if a file that starts with these bytes, which a null follows, is of such a format. */
 void refuse_foreign_start(const request *r, const char *path, const char *start, size_t length);
 
 /* ---- input.c */

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 enum {
+  START_BYTES = 256, /* enough to tell text from raw items */
   STAGING_BYTES = 1 << 16,
   LONGEST_READ = 1 << 24 /* so that progress shows */
 };
@@ -234,13 +235,18 @@ static void start_npy(input *in) {
 
 /* ---- Starting */
 
-/* A pipe's first bytes are waited for only while they could be the magic string. */
+/* A pipe's first bytes are waited for only while they could be the magic string. If they could be
+   text, those that have come behind them are read too. */
 static size_t read_start(const input *in, char *start) {
   size_t length = 0, got;
   do {
     got = read_some(in, start + length, NPY_MAGIC_BYTES - length);
     length += got;
   } while (got > 0 && length < NPY_MAGIC_BYTES && memcmp(start, NPY_MAGIC, length) == 0);
+  struct pollfd more = {in->fd, POLLIN, 0};
+  wait_for_files(&more, 1, false);
+  if (more.revents && could_be_written_numbers(start))
+    length += read_some(in, start + length, START_BYTES - length);
   return length;
 }
 
@@ -252,9 +258,9 @@ void input_start(input *in) {
   file_format format = format_of(in->request, in->name);
   if (format == FORMAT_RAW)
     return;
-  char *start = allocate(NPY_MAGIC_BYTES, 1);
+  char *start = allocate(START_BYTES + 1, 1);
   size_t length = read_start(in, start);
-  bool could_be_npy = memcmp(start, NPY_MAGIC, length) == 0;
+  bool could_be_npy = length <= NPY_MAGIC_BYTES && memcmp(start, NPY_MAGIC, length) == 0;
   if (could_be_npy && length == NPY_MAGIC_BYTES) {
     start_npy(in);
     return;

@@ -147,6 +147,10 @@ int main(int argc, char **argv) {
   command c = read_command(info, &o, argv + optind + 2);
   if (!o.is_quiet)
     progress_start(name);
+  blame_crashes_on(
+      formatted("'%s' (%s:%d) crashed on these inputs; it may divide by zero, or index "
+                "outside an array",
+                name, info->file, info->line));
   (info->kind == SCLK_IS_NODE ? run_node : run_kernel)(&c);
   progress_stop();
   finish();

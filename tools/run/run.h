@@ -133,7 +133,7 @@ void signals_install(void);
 /* Has PATH removed when the program ends, in whatever way. */
 void remove_at_end(const char *path);
 
-/* Makes MESSAGE the explanation of any bad access from now on; null withdraws it. */
+/* Makes MESSAGE the explanation of any bad access or division from now on; null withdraws it. */
 void blame_crashes_on(const char *message);
 
 /* Returns a copy of DATA. An access just outside it ends the program with MESSAGE. */

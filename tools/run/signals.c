@@ -46,7 +46,7 @@ static bool say(const char *text) {
 static void on_signal(int number, siginfo_t *details, void *context) {
   (void)context;
   remove_files();
-  if (number == SIGSEGV || number == SIGBUS) {
+  if (number == SIGSEGV || number == SIGBUS || number == SIGFPE) {
     const char *cause = blame;
     for (const note *fence = fences; fence; fence = fence->next)
       if ((uintptr_t)details->si_addr - fence->start < fence->bytes)
