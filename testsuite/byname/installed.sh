@@ -40,6 +40,7 @@ if [ -z "$EMULATOR" ] && python=$(numpy_python); then
 15.0 5.0
 [[1.0, 3.0]]
 argument 1 ('x') of 'blur' holds float64, where float32 is needed
+'peak' of 'summary' needs a writable array
 END
 else
   skip "the Python example (python3-numpy)"

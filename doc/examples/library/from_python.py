@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 MAX_RANK = 12
+WRITTEN_ROLES = range(2, 7)  # SCLK_PARAMETER_OUT to SCLK_PARAMETER_ACCUMULATE
 
 
 class Argument(ctypes.Structure):
@@ -30,6 +31,28 @@ class Argument(ctypes.Structure):
     ]
 
 
+class Parameter(ctypes.Structure):
+    """The sclk_parameter_info."""
+
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("role", ctypes.c_int),
+        ("flags", ctypes.c_int),
+        ("type", ctypes.c_void_p),
+        ("rank", ctypes.c_int),
+        ("shape", ctypes.c_void_p),
+        ("bounds", ctypes.c_void_p),
+        ("neighbour_rank", ctypes.c_int),
+        ("neighbour_count", ctypes.c_size_t),
+        ("neighbours", ctypes.c_void_p),
+        ("operation", ctypes.c_char_p),
+        ("identity", ctypes.c_void_p),
+        ("clock", ctypes.c_char_p),
+        ("tokens", ctypes.c_uint64),
+        ("instants", ctypes.c_uint64),
+    ]
+
+
 class InfoStart(ctypes.Structure):
     """The first members of sclk_info."""
 
@@ -40,6 +63,7 @@ class InfoStart(ctypes.Structure):
         ("file", ctypes.c_char_p),
         ("line", ctypes.c_int),
         ("parameter_count", ctypes.c_int),
+        ("parameters", ctypes.POINTER(Parameter)),
     ]
 
 
@@ -72,12 +96,16 @@ class Library:
         self.c.sclk_last_fault.restype = ctypes.c_char_p
 
     def call(self, name: str, *values: Any) -> None:
-        """Takes an array or a NumPy scalar for each parameter, outputs included."""
+        """Takes an array for each parameter, outputs included; an input may be a NumPy scalar."""
         info = self.c.sclk_lookup(ctypes.c_void_p(self.c._handle), name.encode())
         if not info:
             raise LookupError(self.c.sclk_last_fault().decode())
         if len(values) != info.contents.parameter_count:
             raise TypeError(f"'{name}' takes {info.contents.parameter_count} arguments")
+        for value, parameter in zip(values, info.contents.parameters):
+            is_writable = isinstance(value, np.ndarray) and value.flags.writeable
+            if parameter.role in WRITTEN_ROLES and not is_writable:
+                raise TypeError(f"'{parameter.name.decode()}' of '{name}' needs a writable array")
         arrays = [np.asarray(value) for value in values]
         arguments = (Argument * len(arrays))(*map(describe, arrays))
         if self.c.sclk_invoke(info, arguments) != 0:
@@ -104,6 +132,10 @@ def main() -> None:
     try:
         filters.call("blur", np.zeros((4, 4)), r)
     except ValueError as fault:
+        print(fault)
+    try:
+        filters.call("summary", x, total, np.float32(0))
+    except TypeError as fault:
         print(fault)
 
 
