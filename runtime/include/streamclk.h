@@ -12,6 +12,7 @@
 #define SCLK_IN_EDITOR_
 #else
 #error "<streamclk.h> needs its plugin: compile with gcc -fplugin=streamclk.so"
+#pragma GCC diagnostic ignored "-Wattributes" /* Dozens of warnings would bury that error. */
 #endif
 
 #include <streamclk/base.h>

@@ -45,4 +45,6 @@ check_refused "a prototype with another role does not link" "undefined.*greatest
   plugin_gcc other.c "$SRCDIR/testsuite/streams/aux/library.c" "$RUNTIME" -lm -o other
 check_refused "the header needs the plugin" "needs its plugin" \
   plain_gcc -I"$SRCDIR/runtime/include" -c other.c
+check_refused "packed structs would not match the library's" "before any #pragma pack" \
+  plugin_gcc -fpack-struct -c other.c
 check "debugging information changes no code" plugin_gcc -O2 -fcompare-debug -c two.c

@@ -36,6 +36,12 @@ typedef struct sclk_error {
   const char *message; /* valid until the handler returns */
 } sclk_error;
 
+/* The library reads these headers' structs, so their layout must be the usual one. */
+#ifndef __cplusplus
+__extension__ _Static_assert(__alignof__(sclk_error) == __alignof__(void *),
+                             "include streamclk before any #pragma pack, and drop -fpack-struct");
+#endif
+
 /* Sends the faults of all threads to HANDLER, with CONTEXT. Null restores the default, which prints
    the fault and aborts. */
 void sclk_set_error_handler(void (*handler)(const sclk_error *, void *), void *context);
