@@ -44,22 +44,6 @@ typedef struct {
   void *heap;
 } call;
 
-static bool has_role(const port *p, int role) {
-  return p->parameter->role == role;
-}
-
-static bool reads(const port *p) {
-  return has_role(p, SCLK_ROLE_IN_) || has_role(p, SCLK_ROLE_INOUT_);
-}
-
-static bool writes(const port *p) {
-  return has_role(p, SCLK_ROLE_OUT_) || has_role(p, SCLK_ROLE_INOUT_);
-}
-
-static bool reduces(const port *p) {
-  return has_role(p, SCLK_ROLE_REDUCE_) || has_role(p, SCLK_ROLE_ACCUMULATE_);
-}
-
 /* ---- Outputs that the call also reads */
 
 /* Whether the input reads each element only from where the output writes that same element. */
@@ -72,8 +56,8 @@ static bool in_place(const sclk_parameter *input, const sclk_array *a, const scl
 
 bool sclk_sees_writes(const sclk_parameter *parameter, const void *argument,
                       const sclk_array *output) {
-  if (parameter->role == SCLK_ROLE_PLAIN_)
-    return parameter->kind == 'p' && sclk_points_into(*(void *const *)argument, output);
+  if (is_pointer(parameter))
+    return sclk_points_into(*(void *const *)argument, output);
   if (parameter->role != SCLK_ROLE_IN_)
     return false;
   const sclk_array *a = argument;
@@ -86,7 +70,7 @@ bool sclk_sees_writes(const sclk_parameter *parameter, const void *argument,
 static bool open_output(call *c, port *p) {
   const call_domain *domain = &c->domain;
   p->array = &p->output.array;
-  if (p->given->connector && has_role(p, SCLK_ROLE_OUT_))
+  if (makes_connector(p->parameter, p->given))
     return sclk_target_connector(c->site, &p->output, p->given, domain->rank, domain->shape,
                                  domain->lo, domain->after);
   bool shadowed = false;
@@ -107,8 +91,8 @@ static bool row_is_dense(const sclk_array *a) {
 static bool needs_buffer(const call *c, const port *p) {
   if (p->parameter->neighbour_rank || !row_is_dense(p->array))
     return true;
-  for (int i = 0; i < c->port_count && has_role(p, SCLK_ROLE_IN_); i++)
-    if (writes(&c->ports[i]) && c->ports[i].array->data == p->array->data)
+  for (int i = 0; i < c->port_count && p->parameter->role == SCLK_ROLE_IN_; i++)
+    if (role_writes(c->ports[i].parameter) && c->ports[i].array->data == p->array->data)
       return true;
   return false;
 }
@@ -119,9 +103,9 @@ static void size_slot(const call *c, port *p) {
     window box;
     sclk_find_window(p->parameter, &box);
     elements = box.count;
-  } else if (has_role(p, SCLK_ROLE_MOUT_)) {
+  } else if (role_pushes(p->parameter)) {
     elements = p->flag_count = p->parameter->pushes;
-  } else if (reduces(p)) {
+  } else if (role_reduces(p->parameter)) {
     elements = 1;
     p->flag_count = !p->parameter->identity;
   }
@@ -134,7 +118,7 @@ static size_t aligned(size_t bytes) {
 
 static size_t port_bytes(const call *c, const port *p) {
   return aligned(c->batch * p->slot_size) + aligned(c->batch * p->flag_count) +
-         (reduces(p) ? aligned(sclk_reducer_bytes(p->given)) : 0);
+         (role_reduces(p->parameter) ? aligned(sclk_reducer_bytes(p->given)) : 0);
 }
 
 static void give_memory(call *c, int i, char *memory) {
@@ -143,11 +127,11 @@ static void give_memory(call *c, int i, char *memory) {
   memory += aligned(c->batch * p->slot_size);
   p->flags = (unsigned char *)memory;
   memory += aligned(c->batch * p->flag_count);
-  if (reduces(p))
+  if (role_reduces(p->parameter))
     sclk_reducer_start(&p->reduction, p->parameter, p->given, &c->domain, memory);
   c->slots[i] = p->given ? p->buffer : c->arguments[i];
   c->slots[c->port_count + i] = p->flags;
-  if (has_role(p, SCLK_ROLE_MOUT_) && !p->flag_count)
+  if (role_pushes(p->parameter) && !p->flag_count)
     c->slots[i] = &p->sink;
 }
 
@@ -195,10 +179,10 @@ static void before_batch(call *c, int i, const size_t *index, size_t count) {
 
 static void after_batch(port *p, const size_t *index, size_t count) {
   const sclk_array *a = p->array;
-  if (writes(p) && p->slot_size)
+  if (role_writes(p->parameter) && p->slot_size)
     sclk_write_elements(a, sclk_element_at(a, index), a->stride[a->rank - 1], count, p->buffer,
                         p->slot_size);
-  else if (reduces(p))
+  else if (role_reduces(p->parameter))
     sclk_reducer_add(&p->reduction, index, count, p->buffer, p->flags);
   else if (p->flag_count)
     sclk_append_flagged(&p->sink, count * p->flag_count, p->buffer, p->flags);
@@ -238,7 +222,7 @@ static bool is_one_row(const call *c) {
     one_row &= c->domain.lo[d] == 0 && c->domain.hi[d] == c->domain.shape[d];
   for (int i = 0; i < c->port_count; i++) {
     const port *p = &c->ports[i];
-    one_row &= !reduces(p) && !p->parameter->neighbour_rank;
+    one_row &= !role_reduces(p->parameter) && !p->parameter->neighbour_rank;
     one_row &= !p->array || sclk_array_is_dense_(p->array);
   }
   return one_row;
@@ -261,8 +245,8 @@ static bool run_on_team(call *c, sclk_team_ *team) {
   team_port ports[c->port_count];
   for (int i = 0; i < c->port_count; i++) {
     port *p = &c->ports[i];
-    ports[i] = (team_port){p->array, reduces(p) ? &p->reduction : NULL,
-                           has_role(p, SCLK_ROLE_MOUT_) ? &p->sink : NULL};
+    ports[i] = (team_port){p->array, role_reduces(p->parameter) ? &p->reduction : NULL,
+                           role_pushes(p->parameter) ? &p->sink : NULL};
   }
   team_call shared = {c->site, c->kernel, c->arguments, ports, .domain = &c->domain};
   size_t trial = sclk_team_trial(&shared);
@@ -286,13 +270,13 @@ static bool open_ports(call *c) {
   for (int i = 0; i < c->port_count; i++) {
     port *p = &c->ports[i];
     p->parameter = &c->kernel->parameters[i];
-    p->given = has_role(p, SCLK_ROLE_PLAIN_) ? NULL : c->arguments[i];
-    p->array = reads(p) ? p->given : NULL;
-    if (has_role(p, SCLK_ROLE_MOUT_))
+    p->given = p->parameter->role == SCLK_ROLE_PLAIN_ ? NULL : c->arguments[i];
+    p->array = role_reads(p->parameter) ? p->given : NULL;
+    if (role_pushes(p->parameter))
       p->sink.element_size = sclk_element_size(p->given);
   }
   for (int i = 0; i < c->port_count; i++)
-    if (writes(&c->ports[i]) && !open_output(c, &c->ports[i]))
+    if (role_writes(c->ports[i].parameter) && !open_output(c, &c->ports[i]))
       return false;
   return true;
 }
@@ -300,25 +284,24 @@ static bool open_ports(call *c) {
 static bool check_results(const call *c) {
   for (int i = 0; i < c->port_count; i++) {
     const port *p = &c->ports[i];
-    if (has_role(p, SCLK_ROLE_MOUT_) &&
-        !sclk_sink_check(c->site, c->kernel, p->parameter, &p->sink))
+    if (role_pushes(p->parameter) && !sclk_sink_check(c->site, c->kernel, p->parameter, &p->sink))
       return false;
-    if (reduces(p) && !sclk_reducer_check(c->site, c->kernel, &p->reduction))
+    if (role_reduces(p->parameter) && !sclk_reducer_check(c->site, c->kernel, &p->reduction))
       return false;
   }
   return true;
 }
 
 static void close_port(const call *c, port *p, bool succeeded) {
-  if (writes(p) && succeeded)
+  if (role_writes(p->parameter) && succeeded)
     sclk_target_commit(&p->output);
-  else if (writes(p))
+  else if (role_writes(p->parameter))
     sclk_target_release(&p->output);
-  else if (reduces(p) && succeeded)
+  else if (role_reduces(p->parameter) && succeeded)
     sclk_reducer_finish(&p->reduction);
-  else if (has_role(p, SCLK_ROLE_MOUT_) && succeeded)
+  else if (role_pushes(p->parameter) && succeeded)
     sclk_connector_adopt_(c->site, p->given, p->sink.data, p->sink.count);
-  else if (has_role(p, SCLK_ROLE_MOUT_))
+  else if (role_pushes(p->parameter))
     sclk_buffer_free_(p->sink.data);
 }
 
@@ -374,9 +357,9 @@ bool sclk_call_part_on_threads(const sclk_site *site, const sclk_kernel_info *ke
   if (!open_ports(&c) || !find_memory(&c, stack))
     return false;
   for (ptrdiff_t i = 0; i < count; i++) {
-    if (reduces(&ports[i]))
+    if (role_reduces(ports[i].parameter))
       ports[i].reduction.log = &logs[2 * i];
-    else if (has_role(&ports[i], SCLK_ROLE_MOUT_))
+    else if (role_pushes(ports[i].parameter))
       ports[i].sink = logs[2 * i];
   }
   if (is_one_row(&c))
@@ -387,7 +370,7 @@ bool sclk_call_part_on_threads(const sclk_site *site, const sclk_kernel_info *ke
   else
     run_rows(&c);
   for (ptrdiff_t i = 0; i < count; i++)
-    if (has_role(&ports[i], SCLK_ROLE_MOUT_))
+    if (role_pushes(ports[i].parameter))
       logs[2 * i] = ports[i].sink;
   sclk_buffer_free_(c.heap);
   return is_sound;

@@ -7,6 +7,31 @@
 
 #pragma GCC visibility push(hidden)
 
+static inline bool role_reads(const sclk_parameter *p) {
+  return p->role == SCLK_ROLE_IN_ || p->role == SCLK_ROLE_INOUT_;
+}
+
+static inline bool role_writes(const sclk_parameter *p) {
+  return p->role == SCLK_ROLE_OUT_ || p->role == SCLK_ROLE_INOUT_;
+}
+
+static inline bool role_reduces(const sclk_parameter *p) {
+  return p->role == SCLK_ROLE_REDUCE_ || p->role == SCLK_ROLE_ACCUMULATE_;
+}
+
+static inline bool role_pushes(const sclk_parameter *p) {
+  return p->role == SCLK_ROLE_MOUT_;
+}
+
+static inline bool is_pointer(const sclk_parameter *p) {
+  return p->role == SCLK_ROLE_PLAIN_ && p->kind == 'p';
+}
+
+/* Whether the call gives the connector A new contents, element for element. */
+static inline bool makes_connector(const sclk_parameter *p, const sclk_array *a) {
+  return p->role == SCLK_ROLE_OUT_ && a->connector;
+}
+
 /* The elements that a call runs on: those of SHAPE from LO up to HI. */
 typedef struct {
   int rank;

@@ -18,14 +18,9 @@ void sclk_find_window(const sclk_parameter *parameter, window *box) {
   }
 }
 
-static bool is_reduction(const sclk_parameter *parameter) {
-  return parameter->role == SCLK_ROLE_REDUCE_ || parameter->role == SCLK_ROLE_ACCUMULATE_;
-}
-
 /* Whether the argument has a shape of its own, which must be the call's. */
 static bool gives_shape(const sclk_parameter *parameter, const sclk_array *a) {
-  return parameter->role == SCLK_ROLE_IN_ || parameter->role == SCLK_ROLE_INOUT_ ||
-         (parameter->role == SCLK_ROLE_OUT_ && !a->connector);
+  return role_reads(parameter) || (role_writes(parameter) && !makes_connector(parameter, a));
 }
 
 static bool find_shape(const sclk_site *site, const sclk_kernel_info *kernel,
@@ -111,7 +106,7 @@ bool sclk_find_domain(const sclk_site *site, const sclk_kernel_info *kernel, voi
     const sclk_parameter *parameter = &kernel->parameters[i];
     if (gives_shape(parameter, arguments[i]))
       widen_margin(parameter, arguments[i], domain);
-    if (is_reduction(parameter) && !check_blocks(site, kernel, i, arguments[i], domain))
+    if (role_reduces(parameter) && !check_blocks(site, kernel, i, arguments[i], domain))
       return false;
   }
   for (int d = 0; d < domain->rank; d++) {

@@ -125,7 +125,7 @@ static sclk_store *join_pushes(const job *j, const collection *c) {
 }
 
 bool sclk_collect_all(const job *j, const collection *c, bool is_sound, target *pushed) {
-  if (c->parameter->role != SCLK_ROLE_MOUT_)
+  if (!role_pushes(c->parameter))
     return reduce_runs(j, c, is_sound);
   for (int part = 0; part < PART_COUNT; part++)
     is_sound = is_sound && sclk_sink_check(c->site, c->kernel, c->parameter, c->logs[part]);

@@ -79,7 +79,7 @@ static total *add_total(const collection *c, const sclk_array *result) {
     t->logs[part][0].element_size = sclk_element_size(result);
     t->logs[part][1].element_size = sizeof(size_t);
   }
-  if (c->parameter->role != SCLK_ROLE_MOUT_)
+  if (!role_pushes(c->parameter))
     sclk_use_result(&current.job, c->parameter, result, c->is_ordered);
   return t;
 }
@@ -140,7 +140,7 @@ static void aim_collector(total *t, span rows) {
   c->domain.hi[0] = rows.hi;
   memcpy(c->index, c->domain.lo, sizeof c->index);
   c->reduction.log = t->logs[current.job.part];
-  if (c->parameter->role == SCLK_ROLE_MOUT_)
+  if (role_pushes(c->parameter))
     c->sink = t->logs[current.job.part][0];
 }
 

@@ -1,4 +1,5 @@
-/* A collective kernel call in its plain form. */
+/* A collective kernel call in its plain form. It describes the job, and runtime/call.c runs each
+   part of this process's rows. */
 
 #include "runtime/shared/plain.h"
 
@@ -21,20 +22,8 @@ typedef struct {
   sclk_sink *logs; /* for each part of the rows, two for each parameter */
 } call;
 
-static bool has_role(const sclk_parameter *parameter, int first, int second) {
-  return parameter->role == first || parameter->role == second;
-}
-
-static bool reduces(const port *p) {
-  return has_role(p->parameter, SCLK_ROLE_REDUCE_, SCLK_ROLE_ACCUMULATE_);
-}
-
-static bool makes_connector(const port *p) {
-  return p->parameter->role == SCLK_ROLE_OUT_ && p->given->connector;
-}
-
 static bool writes_array(const port *p) {
-  return has_role(p->parameter, SCLK_ROLE_OUT_, SCLK_ROLE_INOUT_) && !makes_connector(p);
+  return role_writes(p->parameter) && !makes_connector(p->parameter, p->given);
 }
 
 static sclk_sink *logs_of(const call *c, int part, int i) {
@@ -70,13 +59,13 @@ static void use_output(call *c, port *p) {
 
 static void describe_port(call *c, int i) {
   port *p = &c->ports[i];
-  if (p->parameter->role == SCLK_ROLE_PLAIN_ && p->parameter->kind == 'p')
+  if (is_pointer(p->parameter))
     sclk_use_pointer(&c->job, *(void **)c->arguments[i]);
   else if (p->parameter->role == SCLK_ROLE_IN_)
     use_input(c, i + 1, p);
   else if (writes_array(p))
     use_output(c, p);
-  else if (reduces(p))
+  else if (role_reduces(p->parameter))
     sclk_use_result(&c->job, p->parameter, p->given, may_be_ordered(p->parameter));
   for (int part = 0; part < PART_COUNT && p->given; part++) {
     logs_of(c, part, i)[0].element_size = sclk_element_size(p->given);
@@ -93,7 +82,7 @@ static bool describe_call(call *c, const sclk_site *site) {
   for (int i = 0; i < count; i++)
     describe_port(c, i);
   for (port *p = c->ports; p < c->ports + count; p++)
-    if (makes_connector(p) &&
+    if (makes_connector(p->parameter, p->given) &&
         !sclk_target_store(site, &p->output, p->given, domain->rank, domain->shape, domain->lo,
                            domain->after, (store_maker){make_store, &c->job}))
       return false;
@@ -102,7 +91,7 @@ static bool describe_call(call *c, const sclk_site *site) {
 
 /* ---- Running */
 
-static bool run_rows(call *c, span rows) {
+static bool run_part(call *c, span rows) {
   int count = c->kernel->parameter_count;
   void *arguments[count];
   for (int i = 0; i < count; i++) {
@@ -111,7 +100,7 @@ static bool run_rows(call *c, span rows) {
     if (writes_array(p)) {
       p->output.array = sclk_target_of(&c->job, &c->job.arrays.items[p->array]);
       arguments[i] = &p->output.array;
-    } else if (makes_connector(p)) {
+    } else if (makes_connector(p->parameter, p->given)) {
       arguments[i] = &p->output.array;
     }
   }
@@ -124,7 +113,7 @@ static bool run_rows(call *c, span rows) {
 
 static bool collect_port(call *c, int i, bool is_sound) {
   port *p = &c->ports[i];
-  if (!reduces(p) && p->parameter->role != SCLK_ROLE_MOUT_)
+  if (!role_reduces(p->parameter) && !role_pushes(p->parameter))
     return is_sound;
   collection collected = {c->job.site, c->kernel,  p->parameter,
                           p->given,    &c->domain, .is_ordered = may_be_ordered(p->parameter)};
@@ -136,7 +125,7 @@ static bool collect_port(call *c, int i, bool is_sound) {
 static bool run_call(call *c) {
   bool is_sound = true;
   for (span rows; sclk_next_rows(&c->job, &rows);)
-    is_sound = is_sound && run_rows(c, rows);
+    is_sound = is_sound && run_part(c, rows);
   sclk_deliver_rows(&c->job);
   for (int i = 0; i < c->kernel->parameter_count; i++)
     is_sound = collect_port(c, i, is_sound);
@@ -147,9 +136,9 @@ static bool run_call(call *c) {
 
 static bool reaches_shared(const sclk_parameter *parameter, void *argument) {
   if (parameter->role == SCLK_ROLE_PLAIN_)
-    return parameter->kind == 'p' && sclk_region_at(*(void **)argument);
+    return is_pointer(parameter) && sclk_region_at(*(void **)argument);
   sclk_array *a = argument;
-  if (has_role(parameter, SCLK_ROLE_OUT_, SCLK_ROLE_MOUT_))
+  if (makes_connector(parameter, a) || role_pushes(parameter))
     forget_contents(a);
   for (int d = 0; d < a->rank; d++)
     if (a->edge[d].value && sclk_region_at(a->edge[d].value))
@@ -157,17 +146,17 @@ static bool reaches_shared(const sclk_parameter *parameter, void *argument) {
   return is_shared(a);
 }
 
-static void open_ports(call *c) {
+static void bind_arguments(call *c) {
   for (int i = 0; i < c->kernel->parameter_count; i++) {
     port *p = &c->ports[i];
     p->parameter = &c->kernel->parameters[i];
     p->given = p->parameter->role == SCLK_ROLE_PLAIN_ ? NULL : c->arguments[i];
-    if (has_role(p->parameter, SCLK_ROLE_IN_, SCLK_ROLE_INOUT_))
+    if (role_reads(p->parameter))
       treat_as_array(p->given);
   }
 }
 
-static void close_ports(call *c, bool succeeded) {
+static void deliver_outputs(call *c, bool succeeded) {
   for (int i = 0; i < c->kernel->parameter_count; i++) {
     (succeeded ? sclk_target_commit : sclk_target_release)(&c->ports[i].output);
     for (int part = 0; part < PART_COUNT; part++) {
@@ -195,11 +184,11 @@ void sclk_shared_call_on_threads_(const sclk_site *site, const sclk_kernel_info 
   call c = {.kernel = kernel, .arguments = arguments, .team = team};
   c.ports = sclk_required(site, calloc(count, sizeof *c.ports));
   c.logs = sclk_required(site, calloc(2 * count * PART_COUNT, sizeof *c.logs));
-  open_ports(&c);
+  bind_arguments(&c);
   bool is_ready = sclk_find_domain(site, kernel, arguments, &c.domain) && describe_call(&c, site);
   if (!is_ready)
     sclk_withdraw(site);
-  close_ports(&c, is_ready && sclk_start_job(&c.job) && run_call(&c));
+  deliver_outputs(&c, is_ready && sclk_start_job(&c.job) && run_call(&c));
   sclk_close_job(&c.job);
   free(c.ports);
   free(c.logs);
