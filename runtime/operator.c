@@ -8,10 +8,10 @@
 /* Far enough from PTRDIFF_MAX that sums of a few arguments and extents cannot overflow. */
 static const ptrdiff_t largest_number = PTRDIFF_MAX / 8;
 
-static const char *const operator_names[] = {"sclk_copy",      "sclk_domain",    "sclk_group",
-                                             "sclk_stencil",   "sclk_group_ext", "sclk_stencil_ext",
-                                             "sclk_take_skip", "sclk_replicate", "sclk_repeat",
-                                             "sclk_flatten",   "sclk_cat",       "sclk_interleave"};
+const char *const sclk_operator_names[] = {"sclk_copy",      "sclk_domain",    "sclk_group",
+                                           "sclk_stencil",   "sclk_group_ext", "sclk_stencil_ext",
+                                           "sclk_take_skip", "sclk_replicate", "sclk_repeat",
+                                           "sclk_flatten",   "sclk_cat",       "sclk_interleave"};
 
 static bool makes_windows(int op) {
   return op >= SCLK_OP_GROUP_ && op <= SCLK_OP_STENCIL_EXT_;
@@ -85,7 +85,7 @@ static bool map_axes(operation *o, const sclk_axis *axes) {
       problem = "the value for SCLK_CONSTANT is a null pointer";
     if (problem) {
       sclk_fault_(o->site, SCLK_ERROR_RANGE, "%s, in dimension %d of extent %td: %s",
-                  operator_names[o->op], d, map->extent, problem);
+                  sclk_operator_names[o->op], d, map->extent, problem);
       return false;
     }
     o->shape[d] = (size_t)map->count;
@@ -101,7 +101,7 @@ static bool join_sources(operation *o) {
                        b->rank + b->item_rank - free_dimensions, b->shape + free_dimensions)) {
     sclk_fault_(o->site, SCLK_ERROR_SHAPE, "the shapes %s and %s of the sources of %s differ",
                 sclk_shape_text(a->rank + a->item_rank, a->shape).text,
-                sclk_shape_text(b->rank + b->item_rank, b->shape).text, operator_names[o->op]);
+                sclk_shape_text(b->rank + b->item_rank, b->shape).text, sclk_operator_names[o->op]);
     return false;
   }
   o->shape[0] += b->shape[0];
@@ -135,7 +135,7 @@ static bool check_destination(const operation *o, const sclk_array *destination)
     return true;
   int shown = (int)least((size_t)(o->dimensions - skipped), SCLK_MAX_RANK);
   sclk_fault_(o->site, SCLK_ERROR_SHAPE, "%s gives %s %s, but the destination has %s",
-              operator_names[o->op], skipped ? "elements of shape" : "the shape",
+              sclk_operator_names[o->op], skipped ? "elements of shape" : "the shape",
               sclk_shape_text(shown, o->shape + skipped).text,
               sclk_shape_text(rank, destination->shape + own_skipped).text);
   return false;

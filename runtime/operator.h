@@ -7,6 +7,8 @@
 
 #pragma GCC visibility push(hidden)
 
+extern const char *const sclk_operator_names[];
+
 /* One dimension of an operator. Item j of window i is read from `start + i * step + j`. */
 typedef struct {
   const sclk_axis *axis;

@@ -268,6 +268,16 @@ static void describe_total(const description *d, const total *t) {
   put_call(d, "sclk_job_total_", COUNT_OF(arguments), arguments);
 }
 
+/* Tells chains apart by the names of their calls. */
+static void put_signature(const description *d, const stream_graph *g) {
+  uint32_t hash = 0;
+  list_each (s, g->stages)
+    for (const char *letter = (*s)->step->call->name; *letter; letter++)
+      hash = hash * 16777619 + (unsigned char)*letter;
+  ir_expr *number = ir_integer(d->ir, size_type(d->ir), hash);
+  put_call(d, "sclk_job_sign_", 1, &number);
+}
+
 void describe_job(chain_writer *w) {
   ir_context *ir = w->ir;
   const stream_graph *g = w->plan->graph;
@@ -277,6 +287,7 @@ void describe_job(chain_writer *w) {
                           small_number(ir, g->stages.count), small_number(ir, main->rank),
                           put_geometry(&w->at, main->rank, main->shape, main->before, main->after)};
   put_call(&d, "sclk_job_open_", COUNT_OF(arguments), arguments);
+  put_signature(&d, g);
   for (int n = g->stages.count; n-- > 0;)
     describe_stage(&d, g->stages.items[n]);
   list_each (t, w->totals)

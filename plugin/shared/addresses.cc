@@ -41,9 +41,9 @@ tree start_of_shared(tree whole) {
 
 static tree indexed(address_draft *d, tree address, tree index, tree extent, tree stride) {
   return runtime_call(d->where, "sclk_shared_index_",
-                      {d->site, string_constant(name_of(d->whole)), index_constant(d->dimension++),
-                       address, index, extent ? extent : TYPE_MAX_VALUE(ptrdiff_type_node),
-                       stride});
+                      {d->site, string_constant(name_of(d->member ? d->member : d->whole)),
+                       index_constant(d->dimension++), address, index,
+                       extent ? extent : TYPE_MAX_VALUE(ptrdiff_type_node), stride});
 }
 
 static tree moved(const address_draft *d, tree address, tree bytes) {
@@ -84,6 +84,8 @@ tree checked_address(address_draft *d, tree lvalue) {
   case ARRAY_REF:
     return indexed(d, address, TREE_OPERAND(lvalue, 1), extent_of(TREE_TYPE(outer)), size);
   case COMPONENT_REF:
+    d->member = TREE_OPERAND(lvalue, 1);
+    d->dimension = 0;
     return moved(d, address, byte_position(TREE_OPERAND(lvalue, 1)));
   case IMAGPART_EXPR:
     return moved(d, address, size);
@@ -102,7 +104,7 @@ tree call_owner(location_t where, tree, vec<tree, va_gc> *arguments) {
   tree whole = is_array ? variable_reached(subject) : shared_whole(unconverted(subject));
   if (!is_shared(whole))
     return refuse(where, "the first argument of sclk_owner is not a shared memstream", usage);
-  address_draft d = {where, describe_site(where), whole, 0};
+  address_draft d = {where, describe_site(where), whole, 0, NULL_TREE};
   tree address = taken(is_array ? folded(subject) : address_of(folded(unconverted(subject))));
   tree extent = array.extent, row = array.row_type;
   for (unsigned i = 1; i < arguments->length(); i++) {

@@ -84,10 +84,19 @@ static bool turns_dimensions(const stream_operand *o) {
   return false;
 }
 
+static bool reduces_blocks(const stream_call *call, int i) {
+  const stream_operand *o = &call->operands.items[i];
+  return call->sharing == STREAM_DISTRIBUTED && stream_role_reduces(stream_operand_role(call, i)) &&
+         o->extent_count > o->item_rank;
+}
+
 /* What is slow about operand I, or null. The text has a %s for its name. */
 static const char *slow_use(const stream_call *call, int i, tree variable) {
   const stream_operand *o = &call->operands.items[i];
   stream_role role = stream_operand_role(call, i);
+  if (reduces_blocks(call, i))
+    return "all the results in '%s' pass through every process in turn, unless the call is fused "
+           "and there is one for each row";
   if (!is_shared(variable))
     return stream_role_writes(role) && !o->is_connector && call->sharing == STREAM_DISTRIBUTED
                ? "'%s' is not shared, so every process is sent all of it"
@@ -110,9 +119,9 @@ static const char *halo_text(const stream_call *call) {
   for (int i = 0; call->kind == STREAM_KERNEL && i < call->operands.count; i++) {
     const stream_parameter *p = &call->kernel->parameters[i];
     if (p->neighbour_rank && p->window_lo[0] != p->window_hi[0])
-      text = diagnostic_text("%s; the halo of '%s' is %ld rows before and %ld after", text,
+      text = diagnostic_text("%s; the halo of '%s' is %ld row%s before and %ld after", text,
                              call->operands.items[i].name, (long)-p->window_lo[0],
-                             (long)p->window_hi[0]);
+                             p->window_lo[0] == -1 ? "" : "s", (long)p->window_hi[0]);
   }
   return text;
 }
@@ -139,6 +148,20 @@ static void report_call(tree expression) {
   }
 }
 
+/* A function cannot know the layout of its parameter, so its caller says it. */
+static void report_dealt_arguments(tree call) {
+  for (int i = 0; i < call_expr_nargs(call); i++) {
+    tree variable = variable_in(CALL_EXPR_ARG(call, i));
+    if (is_shared(variable) && is_dealt(variable))
+      diagnose_note(
+          EXPR_LOCATION(call),
+          diagnostic_text(
+              "streamclk: collective calls on '%s' in '%s' have no fast distributed form: it is "
+              "dealt in blocks, so each moves it to runs of rows and back; sclk_shared avoids that",
+              name_of(variable), name_of(get_callee_fndecl(call))));
+  }
+}
+
 void mark_collective_calls(tree function) {
   auto_vec<tree> calls;
   each_body(function, [&](tree *body) {
@@ -146,6 +169,8 @@ void mark_collective_calls(tree function) {
       tree callee = TREE_CODE(*part) == CALL_EXPR ? get_callee_fndecl(*part) : NULL_TREE;
       if (callee && (call_of_site(callee) || has_parameter(callee, is_connector)))
         calls.safe_push(*part);
+      if (callee && arguments.report && has_parameter(callee, is_shared))
+        report_dealt_arguments(*part);
     });
   });
   hash_set<tree> distributed;

@@ -47,7 +47,7 @@ void drop_unused_windows() {
 
 tree shared_allocation(location_t where, tree decl, tree element_size, const vec<tree> &extents) {
   tree block = block_of(decl);
-  tree memory = runtime_call(where, "sclk_shared_alloc_",
+  tree memory = runtime_call(where, "sclk_shared_declare_",
                              {describe_site(where), index_constant(1),
                               index_constant(block != NULL_TREE), block ? block : index_constant(0),
                               element_size, index_constant(extents.length())},
@@ -115,7 +115,8 @@ static bool declare_through_pointer(tree decl) {
   tree element = TREE_TYPE(TREE_TYPE(decl));
   if (!VAR_P(decl) || !DECL_INITIAL(decl) || !COMPLETE_TYPE_P(element))
     return refuse_declaration(decl, "is a shared pointer, which would mean nothing elsewhere",
-                              "declare a shared array with its extents, or with [SCLK_ANY]");
+                              "declare a shared array with its extents, or with [SCLK_ANY]; a "
+                              "pointer must be a local that sclk_all_alloc initialises");
   TREE_TYPE(decl) = build_array_type_nelts(element, 1);
   declare_dynamic(decl, 1);
   add_memstream_word(decl);
@@ -166,14 +167,26 @@ static void check_ordering_words(tree decl) {
     refuse_declaration(decl, "is declared strict or relaxed, but is not shared", "add sclk_shared");
 }
 
+/* Every process stores an initialiser whole, so one of zeros is better left out. */
+static void settle_initialiser(tree decl) {
+  if (initializer_zerop(DECL_INITIAL(decl))) {
+    DECL_INITIAL(decl) = NULL_TREE;
+    return;
+  }
+  location_t where = DECL_SOURCE_LOCATION(decl);
+  for (tree entry = allocations; entry; entry = TREE_CHAIN(entry))
+    if (TREE_PURPOSE(entry) == decl)
+      CALL_EXPR_FN(TREE_VALUE(entry)) =
+          build_fold_addr_expr(front_lookup(where, "sclk_shared_alloc_"));
+  add_stmt(runtime_call(where, "sclk_shared_settle_",
+                        {describe_site(where), TREE_OPERAND(DECL_VALUE_EXPR(decl), 0)}));
+}
+
 static void finish_declaration(void *data, void *) {
   tree decl = (tree)data;
   check_ordering_words(decl);
-  if (!is_shared(decl) || !VAR_P(decl) || !DECL_HAS_VALUE_EXPR_P(decl) || !DECL_INITIAL(decl))
-    return;
-  location_t where = DECL_SOURCE_LOCATION(decl);
-  add_stmt(runtime_call(where, "sclk_shared_settle_",
-                        {describe_site(where), TREE_OPERAND(DECL_VALUE_EXPR(decl), 0)}));
+  if (is_shared(decl) && VAR_P(decl) && DECL_HAS_VALUE_EXPR_P(decl) && DECL_INITIAL(decl))
+    settle_initialiser(decl);
 }
 
 static void check_parameters(void *data, void *) {

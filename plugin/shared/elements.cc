@@ -72,7 +72,8 @@ static void lower_subscripts(access_lowering *l, tree lvalue) {
 static shared_access open_access(access_lowering *l, tree lvalue) {
   tree whole = shared_whole(lvalue);
   lower_subscripts(l, lvalue);
-  shared_access a = {{l->where, describe_site(l->where), whole, 0}, lvalue, NULL_TREE, false};
+  shared_access a = {
+      {l->where, describe_site(l->where), whole, 0, NULL_TREE}, lvalue, NULL_TREE, false};
   a.address = checked_address(&a.draft, lvalue);
   a.is_strict =
       front_has_word(whole, "strict") || (l->is_strict && !front_has_word(whole, "relaxed"));

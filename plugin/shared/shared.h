@@ -49,6 +49,7 @@ struct address_draft {
   tree site;
   tree whole;
   int dimension;
+  tree member; /* that the dimension belongs to, or null */
 };
 
 /* The address of LVALUE, which is part of the draft's whole. */

@@ -137,7 +137,9 @@ static void finish_declaration(void *data, void *) {
   if (awaiting_alloc == decl)
     diagnose_error(DECL_SOURCE_LOCATION(decl),
                    diagnostic_text("'%s' has a dynamic shape, but no memory", name_of(decl)),
-                   "initialise it with sclk_alloc(sizeof(element), extents...)");
+                   is_shared(decl) ? "initialise it with sclk_alloc or sclk_all_alloc; nothing can "
+                                     "point into another shared memstream"
+                                   : "initialise it with sclk_alloc(sizeof(element), extents...)");
   awaiting_alloc = NULL_TREE;
   free_at_scope_exit(decl, decl, "sclk_buffer_free_");
 }

@@ -2,12 +2,8 @@
 
 #include "runtime/shared/region.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Threads take turns in MPI. */
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 typedef struct {
   region *region;
@@ -139,7 +135,7 @@ static void access_place(const sclk_site *site, const place *p, const void *writ
                 p->owner);
     abort();
   }
-  pthread_mutex_lock(&turn);
+  sclk_take_turn();
   if (p->region->window == MPI_WIN_NULL)
     access_at_home(p, written, read);
   else if (is_strict)
@@ -148,7 +144,7 @@ static void access_place(const sclk_site *site, const place *p, const void *writ
     put(p, written);
   else
     get(p, read);
-  pthread_mutex_unlock(&turn);
+  sclk_end_turn();
 }
 
 void sclk_shared_read_(const sclk_site *site, const void *array, const void *item, void *value,

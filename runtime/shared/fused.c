@@ -49,6 +49,10 @@ void sclk_job_open_(const sclk_site *site, int call_count, int rank, const ptrdi
   current.call_count = call_count;
 }
 
+void sclk_job_sign_(size_t number) {
+  sclk_sign(&current.job, number);
+}
+
 void sclk_job_link_(int from, int to, const sclk_row_map *map) {
   sclk_link_nodes(&current.job, from, to, map);
 }

@@ -13,8 +13,16 @@ enum {
 
 /* ---- Describing */
 
-static void sign(job *j, uint64_t number) {
+void sclk_sign(job *j, uint64_t number) {
   j->signature = signed_with(j->signature, number);
+}
+
+void sclk_sign_bytes(job *j, const void *bytes, size_t count) {
+  for (size_t done = 0; done < count; done += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    memcpy(&word, (const char *)bytes + done, least(count - done, sizeof word));
+    sclk_sign(j, word);
+  }
 }
 
 static void add_node(job *j, int node) {
@@ -26,12 +34,19 @@ void sclk_open_job(job *j, const sclk_site *site, int rank, const size_t *shape,
   *j = (job){.site = site, .rank = rank, .domain = domain};
   memcpy(j->shape, shape, (size_t)rank * sizeof *shape);
   add_node(j, NODE_DOMAIN);
-  sign(j, shape[0]);
-  sign(j, domain.lo);
-  sign(j, domain.hi);
+  sclk_sign(j, shape[0]);
+  sclk_sign(j, domain.lo);
+  sclk_sign(j, domain.hi);
+}
+
+void sclk_name_job(job *j, const char *callee) {
+  j->callee = callee;
+  sclk_sign_bytes(j, callee, strlen(callee));
 }
 
 void sclk_close_job(job *j) {
+  if (j->has_turn)
+    sclk_end_turn();
   list_each (a, j->arrays)
     sclk_buffer_free_(a->shadow);
   list_each (used, j->regions)
@@ -55,7 +70,7 @@ void sclk_link_nodes(job *j, int from, int to, const sclk_row_map *map) {
   const ptrdiff_t numbers[] = {map->divisor, map->factor, map->offset, map->width,
                                map->first,   map->end,    map->low,    map->high};
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-    sign(j, (uint64_t)numbers[i]);
+    sclk_sign(j, (uint64_t)numbers[i]);
 }
 
 static void use_region(job *j, region *r) {
@@ -70,13 +85,13 @@ job_array *sclk_use_array(job *j, const sclk_array *view, int node, bool is_writ
   *a = (job_array){*view, sclk_region_at(view->data), node, .is_written = is_written};
   add_node(j, node);
   for (int d = 0; d < view->rank + view->item_rank; d++) {
-    sign(j, view->shape[d]);
-    sign(j, a->region ? (uint64_t)view->stride[d] : view->item_size);
+    sclk_sign(j, view->shape[d]);
+    sclk_sign(j, a->region ? (uint64_t)view->stride[d] : view->item_size);
   }
   if (a->region) {
     use_region(j, a->region);
-    sign(j, a->region->number);
-    sign(j, (uint64_t)((char *)view->data - a->region->image));
+    sclk_sign(j, a->region->number);
+    sclk_sign(j, (uint64_t)((char *)view->data - a->region->image));
   }
   return a;
 }
@@ -137,6 +152,13 @@ static bool has_shadow(const job *j) {
   return false;
 }
 
+/* Opens what this process will fetch or write. */
+static void open_images(job *j) {
+  sclk_find_touched(j, sclk_rows_for(j, sclk_world.me));
+  list_each (used, j->regions)
+    sclk_open_bytes(j->site, used->region, &used->bytes);
+}
+
 static void divide_rows(job *j) {
   span rows = sclk_rows_for(j, sclk_world.me), interior = {rows.lo, rows.lo};
   if (j->halos.requests.count > 0 && !has_shadow(j))
@@ -149,13 +171,19 @@ static void divide_rows(job *j) {
 
 bool sclk_start_job(job *j) {
   step s = {j->site, STEP_CALL, j->signature, j->rank, j->shape, .is_fused = j->is_fused};
+  s.callee = j->callee;
+  j->has_turn = is_collective(j);
+  if (j->has_turn)
+    sclk_take_turn();
   if (is_collective(j) && !sclk_agree(&s))
     return false;
   sclk_cut_job(j);
   list_each (r, j->new_regions)
     sclk_number_region(*r);
-  if (is_collective(j) && sclk_world.count > 1)
+  if (is_collective(j) && sclk_world.count > 1) {
+    open_images(j);
     sclk_post_exchange(j, &j->halos, false);
+  }
   divide_rows(j);
   return true;
 }
@@ -240,7 +268,7 @@ bool sclk_end_job(job *j, bool has_faulted) {
     if (a->is_written && a->region && a->region->block && !has_faulted &&
         (j->is_replicated || a->node != NODE_DOMAIN))
       keep_own_part(j, a);
-  sclk_find_reads(j, sclk_rows_for(j, sclk_world.me));
+  sclk_find_touched(j, sclk_rows_for(j, sclk_world.me));
   list_each (used, j->regions)
     sclk_note_fetched(used->region, &used->bytes);
   return sclk_agree(&(step){j->site, STEP_END_CALL, .has_faulted = has_faulted});

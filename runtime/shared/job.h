@@ -64,11 +64,13 @@ typedef struct {
 
 typedef struct {
   const sclk_site *site;
+  const char *callee; /* null if fused */
   int rank;
   size_t shape[SCLK_MAX_RANK];
   span domain;
   uint64_t signature;
   bool is_fused;
+  bool has_turn;
   bool is_replicated; /* every process runs all the rows */
   GROWING(job_link) links;
   GROWING(job_array) arrays;
@@ -87,7 +89,12 @@ typedef struct {
 /* ---- job.c */
 
 void sclk_open_job(job *j, const sclk_site *site, int rank, const size_t *shape, span domain);
+void sclk_name_job(job *j, const char *callee);
 void sclk_close_job(job *j);
+
+/* Adds to what must be the same in every process. */
+void sclk_sign(job *j, uint64_t number);
+void sclk_sign_bytes(job *j, const void *bytes, size_t count);
 
 void sclk_link_nodes(job *j, int from, int to, const sclk_row_map *map);
 
@@ -148,9 +155,10 @@ static inline span sclk_rows_for(const job *j, int process) {
   return sclk_rows_between(j, process, process + 1);
 }
 
-/* Sets the bytes of each of the job's regions to those that ROWS read, or to those that they write
-   outside the share of PROCESS. */
+/* Sets the bytes of each of the job's regions to those that ROWS read; to those and the results
+   that they are reduced to; or to those that they write outside the share of PROCESS. */
 void sclk_find_reads(job *j, span rows);
+void sclk_find_touched(job *j, span rows);
 void sclk_find_stray_writes(job *j, span rows, int process);
 
 /* As many of this process's rows as are quickly found to need nothing from the others. */

@@ -79,6 +79,7 @@ static bool describe_call(call *c, const sclk_site *site) {
   int count = c->kernel->parameter_count;
   span rows = {domain->lo[0], domain->empty ? domain->lo[0] : domain->hi[0]};
   sclk_open_job(&c->job, site, domain->rank, domain->shape, rows);
+  sclk_name_job(&c->job, c->kernel->name);
   for (int i = 0; i < count; i++)
     describe_port(c, i);
   for (port *p = c->ports; p < c->ports + count; p++)

@@ -61,16 +61,13 @@ static void open_window(region *r) {
     MPI_Win_lock_all(MPI_MODE_NOCHECK, r->window);
 }
 
-void *sclk_shared_alloc_(const sclk_site *site, bool has_window, bool dealt, ptrdiff_t block,
-                         size_t element_size, int rank, ...) {
-  declaration d = {site, dealt, block, element_size, .rank = rank};
-  va_list extents;
-  va_start(extents, rank);
-  for (int i = 0; i < rank; i++)
+static region *declare(declaration d, bool has_window, va_list extents) {
+  const sclk_site *site = d.site;
+  for (int i = 0; i < d.rank; i++)
     d.shape[i] = (size_t)va_arg(extents, ptrdiff_t);
-  va_end(extents);
+  sclk_take_turn();
   if (!check_declaration(&d) ||
-      !sclk_agree(&(step){site, STEP_DECLARE, signed_with(signature_of(&d), has_window), rank,
+      !sclk_agree(&(step){site, STEP_DECLARE, signed_with(signature_of(&d), has_window), d.rank,
                           .shape = d.shape}))
     abort();
   region *r = allocate(&d);
@@ -82,6 +79,28 @@ void *sclk_shared_alloc_(const sclk_site *site, bool has_window, bool dealt, ptr
   sclk_number_region(r);
   if (has_window && sclk_world.count > 1)
     open_window(r);
+  sclk_end_turn();
+  return r;
+}
+
+void *sclk_shared_declare_(const sclk_site *site, bool has_window, bool dealt, ptrdiff_t block,
+                           size_t element_size, int rank, ...) {
+  va_list extents;
+  va_start(extents, rank);
+  region *r =
+      declare((declaration){site, dealt, block, element_size, .rank = rank}, has_window, extents);
+  va_end(extents);
+  return r->image;
+}
+
+void *sclk_shared_alloc_(const sclk_site *site, bool has_window, bool dealt, ptrdiff_t block,
+                         size_t element_size, int rank, ...) {
+  va_list extents;
+  va_start(extents, rank);
+  region *r =
+      declare((declaration){site, dealt, block, element_size, .rank = rank}, has_window, extents);
+  va_end(extents);
+  sclk_open_image(site, r);
   return r->image;
 }
 

@@ -90,10 +90,13 @@ static bool describe_operation(job *j, const operation *o, const sclk_array *des
   for (int d = 0; d < o->dimensions; d++)
     has_items &= o->shape[d] > 0;
   sclk_open_job(j, o->site, o->rank, o->shape, (span){0, has_items ? o->shape[0] : 0});
+  sclk_name_job(j, sclk_operator_names[o->op]);
   use_source(j, o, o->source, NODE_SOURCE);
   if (o->other)
     use_source(j, o, o->other, NODE_OTHER);
   for (int d = 0; d < o->rank && has_axes(o->op); d++) {
+    sclk_sign(j, (uint64_t)o->maps[d].axis->first);
+    sclk_sign(j, (uint64_t)o->maps[d].axis->second);
     sclk_use_pointer(j, o->maps[d].axis->low.value);
     sclk_use_pointer(j, o->maps[d].axis->high.value);
   }
@@ -145,6 +148,26 @@ void sclk_shared_operator_(const sclk_site *site, int op, sclk_array *destinatio
 /* ---- Scatter and gather. Offsets lead anywhere and apply in order, so every process fetches all
    the streams and does all the work, and then keeps its own part. */
 
+static bool writes_shared(const job *j) {
+  list_each (a, j->arrays)
+    if (a->region && a->is_written)
+      return true;
+  return false;
+}
+
+/* Processes that each brought offsets of their own would lose most of what they wrote. Returns
+   false after a fault. */
+static bool sign_offsets(job *j, sclk_array offsets) {
+  if (sclk_world.count == 1 || is_shared(&offsets) || !writes_shared(j))
+    return true;
+  void *dense = sclk_snapshot(j->site, &offsets);
+  if (!dense)
+    return false;
+  sclk_sign_bytes(j, dense, sclk_array_count_(&offsets) * sclk_element_size(&offsets));
+  sclk_buffer_free_(dense);
+  return true;
+}
+
 /* STREAMS are the base, the offsets, and what is moved, which may be null. Returns whether to go
  * on.
  */
@@ -152,6 +175,7 @@ static bool start_transfer(job *j, const sclk_site *site, sclk_array *streams[3]
                            bool changes_base) {
   sclk_array *offsets = streams[1];
   sclk_open_job(j, site, offsets->rank, offsets->shape, (span){0, 0});
+  sclk_name_job(j, gathers ? "sclk_gather" : "sclk_scatter");
   for (int i = 0; i < 3; i++) {
     bool is_output = i == 2 && gathers;
     if (!streams[i] || (is_output && streams[i]->connector))
@@ -159,11 +183,12 @@ static bool start_transfer(job *j, const sclk_site *site, sclk_array *streams[3]
     treat_as_array(streams[i]);
     sclk_use_array(j, streams[i], NODE_EVERY_ROW, is_output || (i == 0 && changes_base));
   }
-  for (int i = 0; i < 3 && is_collective(j); i++) {
-    if (streams[i] && !sclk_array_check_(site, streams[i])) {
-      sclk_withdraw(site);
-      return false;
-    }
+  bool is_sound = true;
+  for (int i = 0; i < 3 && is_collective(j); i++)
+    is_sound = is_sound && (!streams[i] || sclk_array_check_(site, streams[i]));
+  if (!is_sound || !sign_offsets(j, *offsets)) {
+    sclk_withdraw(site);
+    return false;
   }
   span none;
   return sclk_start_job(j) && !sclk_next_rows(j, &none);

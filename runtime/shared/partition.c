@@ -105,6 +105,17 @@ void sclk_find_reads(job *j, span rows) {
   }
 }
 
+void sclk_find_touched(job *j, span rows) {
+  sclk_find_reads(j, rows);
+  list_each (used, j->regions) {
+    list_each (a, j->arrays)
+      if (a->region == used->region && a->node == NODE_NO_ROW)
+        sclk_add_bytes(j->site, &used->bytes, &a->view, (span){0, a->view.shape[0]},
+                       a->region->image, false);
+    sclk_tidy_spans(&used->bytes);
+  }
+}
+
 /* Listing a view's bytes exactly takes long, so rows that lie in the share are left out by halves.
  */
 static void add_strays(job *j, const job_array *a, span rows, span share, span_list *bytes) {

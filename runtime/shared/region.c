@@ -5,13 +5,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum {
-  /* Fetched pages stay for the next call up to this, or half the share if that is more. */
-  KEPT_BYTES = 4 << 20
-};
 
 static region *regions;
 static pthread_rwlock_t regions_lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -58,67 +51,6 @@ void sclk_move_own(region *r, span bytes, bool is_homeward) {
     char *home = r->home + sclk_home_offset(r, me, s.lo), *image = r->image + s.lo;
     memcpy(is_homeward ? home : image, is_homeward ? image : home, length_of(s));
   }
-}
-
-/* ---- Pages. An image starts BUFFER_ALIGNMENT bytes into its mapping, after its mark. */
-
-static char *mapping_of(const region *r) {
-  return r->image - BUFFER_ALIGNMENT;
-}
-
-static size_t mapped_bytes(const region *r) {
-  return BUFFER_ALIGNMENT + r->bytes + 1;
-}
-
-/* The whole pages that cover some bytes of an image, counted from the start of its mapping. */
-static span pages_round(span bytes) {
-  size_t page = (size_t)sysconf(_SC_PAGESIZE);
-  return (span){(BUFFER_ALIGNMENT + bytes.lo) / page * page,
-                (BUFFER_ALIGNMENT + bytes.hi + page - 1) / page * page};
-}
-
-static char *map_pages(char *at, size_t bytes, int flags) {
-  void *pages = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-  return pages == MAP_FAILED ? NULL : pages;
-}
-
-/* The system is asked to promise the share alone, so that it can refuse one that is too large. */
-static bool map_image(region *r) {
-  char *mapping = map_pages(NULL, mapped_bytes(r), MAP_NORESERVE);
-  if (!mapping)
-    return false;
-  r->image = mapping + BUFFER_ALIGNMENT;
-  span share = share_of(r, sclk_world.me), pages = pages_round(share);
-  if (!is_empty(share) && !map_pages(mapping + pages.lo, length_of(pages), MAP_FIXED))
-    return false;
-  if (!is_empty(share)) /* Calls sweep all of it, so large pages waste nothing. */
-    madvise(mapping + pages.lo, length_of(pages), MADV_HUGEPAGE);
-  ((foreign_mark *)r->image)[-1].owner = &r->buffer;
-  r->home = r->block ? sclk_buffer_zeroed_(r->home_bytes) : r->image + share.lo;
-  return r->home;
-}
-
-static void drop_pages(const region *r, span pages) {
-  if (!is_empty(pages))
-    madvise(mapping_of(r) + pages.lo, length_of(pages), MADV_DONTNEED);
-}
-
-void sclk_note_fetched(region *r, const span_list *bytes) {
-  span share = share_of(r, sclk_world.me);
-  list_each (s, *bytes) {
-    sclk_add_span(&r->site, &r->fetched, common_part(*s, (span){0, share.lo}));
-    sclk_add_span(&r->site, &r->fetched, common_part(*s, (span){share.hi, r->bytes}));
-  }
-  sclk_tidy_spans(&r->fetched);
-  size_t resident = 0;
-  list_each (s, r->fetched)
-    resident += length_of(pages_round(*s));
-  if (resident <= greatest(KEPT_BYTES, r->home_bytes / 2))
-    return;
-  span mark = pages_round((span){0, 0}), kept = pages_round(share);
-  drop_pages(r, (span){mark.hi, kept.lo});
-  drop_pages(r, (span){kept.hi, pages_round((span){0, r->bytes}).hi});
-  r->fetched.count = 0;
 }
 
 /* ---- The list of regions */
@@ -184,16 +116,14 @@ void sclk_close_windows(void) {
 static void release(foreign_buffer *buffer) {
   region *r = (region *)buffer;
   if (r->window != MPI_WIN_NULL && !sclk_world.has_ended) {
+    sclk_take_turn();
     if (!sclk_agree(&(step){&r->site, STEP_FREE, .signature = r->number}))
       abort();
     close_window(r);
+    sclk_end_turn();
   }
   delist(r);
-  if (r->block)
-    sclk_buffer_free_(r->home);
-  if (r->image)
-    munmap(mapping_of(r), mapped_bytes(r));
-  free(r->fetched.items);
+  sclk_unmap_image(r);
   free(r->cuts);
   free(r);
 }
@@ -201,10 +131,13 @@ static void release(foreign_buffer *buffer) {
 /* Turns a connector's region into ordinary memory that every process has all of. */
 static void complete(foreign_buffer *buffer, const sclk_site *site) {
   region *r = (region *)buffer;
+  sclk_take_turn();
   if (!sclk_agree(&(step){site, STEP_COMPLETE, .signature = r->number}))
     abort();
+  sclk_open_image(site, r);
   for (int p = 0; p < sclk_world.count; p++)
     sclk_broadcast(r->image + r->cuts[p], length_of(share_of(r, p)), p);
+  sclk_end_turn();
   r->buffer.complete = NULL;
   delist(r);
 }
@@ -219,7 +152,7 @@ static region *start_region(const sclk_site *site, size_t bytes) {
 }
 
 static region *finish_region(region *r) {
-  if (!map_image(r)) {
+  if (!sclk_map_image(r)) {
     release(&r->buffer);
     return NULL;
   }

@@ -26,6 +26,7 @@ struct region {
   MPI_Win window;    /* on the home, if other processes may reach single elements */
   span pending;      /* covers the writes through that which may not have arrived */
   span_list fetched; /* the other processes' bytes that are resident here */
+  span_list opened;  /* the pages that have been made writable for them */
 };
 
 /* ---- region.c */
@@ -64,10 +65,6 @@ size_t sclk_home_offset(const region *r, int owner, size_t offset);
 /* The first stretch of BYTES that OWNER holds; empty if there is none. */
 span sclk_first_held(const region *r, int owner, span bytes);
 
-/* Notes that BYTES of the image have been touched, and gives back what is not this process's own
-   once that is much. */
-void sclk_note_fetched(region *r, const span_list *bytes);
-
 /* Copies what this process holds of BYTES between the image and its home. */
 void sclk_move_own(region *r, span bytes, bool is_homeward);
 
@@ -75,6 +72,20 @@ void sclk_move_own(region *r, span bytes, bool is_homeward);
 void sclk_complete_accesses(void);
 
 void sclk_close_windows(void);
+
+/* ---- pages.c */
+
+/* Gives a region its image and its home. Returns false if there is not enough memory. */
+bool sclk_map_image(region *r);
+void sclk_unmap_image(region *r);
+
+/* Outside the share, an image cannot be written until it is opened: BYTES, in order, or all. */
+void sclk_open_bytes(const sclk_site *site, region *r, const span_list *bytes);
+void sclk_open_image(const sclk_site *site, region *r);
+
+/* Notes that BYTES of the image have been touched, and gives back what is not this process's own
+   once that is much. */
+void sclk_note_fetched(region *r, const span_list *bytes);
 
 #pragma GCC visibility pop
 

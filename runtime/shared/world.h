@@ -23,6 +23,10 @@ extern process_world sclk_world;
 /* Makes sclk_world ready. All processes call it together, the first time. */
 void sclk_join(const sclk_site *site);
 
+/* A thread uses MPI only between these two, which nest. */
+void sclk_take_turn(void);
+void sclk_end_turn(void);
+
 typedef enum {
   STEP_DECLARE = 1,
   STEP_FREE,
@@ -42,6 +46,7 @@ typedef struct {
   const size_t *shape;
   bool is_fused;
   bool has_faulted;
+  const char *callee; /* of a call in its plain form */
 } step;
 
 /* Waits until every process has completed its writes and come to such a step. Returns false if any

@@ -46,6 +46,9 @@ void declarations(double size) {
 void uses(void) {
   sclk_shared sclk_memstream int a[4];
   sclk_memstream int own[4];
+  /* { dg-error "no memory" .+2 } { dg-note "nothing can point into another shared" .+2 }
+     { dg-error "an address within" .+1 } */
+  sclk_shared int *p = a;
   takes_private(a);    /* { dg-error "'a' is not shared, but its argument is" } */
   takes_one(a[1]);     /* { dg-error "'a' is not shared, but its argument is" } */
   takes_shared(own);   /* { dg-error "'a' is shared, but its argument is not" } */

@@ -28,6 +28,7 @@ static sclk_kernel void add(sclk_stream int x, sclk_stream int y, sclk_out int r
 int main(void) {
   sclk_shared sclk_memstream int a[9], b[9], offsets[2] = {1, 9};
   int is_last = SCLK_MYPROC == SCLK_PROCS - 1, n = 9 - is_last, result = 5;
+  int own_offsets[2] = {0, 1 + is_last}, fetched[2];
 
   EXPECT_FAULT(is_last ? SCLK_ERROR_SHAPE : SCLK_ERROR_PROCESS,
                is_last ? "shapes differ in the call" : "process 2 has had a fault",
@@ -39,7 +40,11 @@ int main(void) {
                  next(sclk_slice(a, 0, n, 1), sclk_slice(b, 0, n, 1)));
     EXPECT_FAULT(SCLK_ERROR_SHAPE, "differ between process 0",
                  next(sclk_slice(a, 0, 8, 1), sclk_slice(b, is_last, 8 + is_last, 1)));
+    EXPECT_FAULT(SCLK_ERROR_SHAPE, "private offsets differ",
+                 sclk_scatter(b, own_offsets, 1, SCLK_ADD));
   }
+  EXPECT_FAULT(is_last ? SCLK_ERROR_RANGE : SCLK_ERROR_PROCESS, "",
+               first(sclk_slice(a, 0, 9 + is_last, 1), result));
   EXPECT_FAULT(SCLK_ERROR_OFFSET, "offset 9", sclk_scatter(b, offsets, 1, SCLK_ADD));
   EXPECT_FAULT(SCLK_ERROR_EMPTY, "no first element", first(sclk_slice(a, 0, hidden(0), 1), result));
   for (int i = 0; i < 9; i++)
@@ -51,5 +56,13 @@ int main(void) {
   add(a, sclk_view(memory, 9), sclk_view(memory + (is_last ? 1 : 10), 9));
   private_copies(memory, memory + 10, a);
   EXPECT(memory[10] == 2 && memory[16] == 2 && memory[17] == 1);
+
+  /* Offsets may differ where nothing shared is written. */
+  a[2] = a[1] = 7;
+  sclk_gather(fetched, a, own_offsets, SCLK_FETCH);
+  EXPECT(fetched[1] == 7);
+
+  sclk_shared struct { int items[3]; } s[2];
+  EXPECT_FAULT(SCLK_ERROR_RANGE, "dimension 0 of 'items'", result = s[0].items[hidden(3)]);
   return failures;
 }

@@ -37,3 +37,10 @@ void slow(sclk_shared float a[64], sclk_shared_by(2) float b[64], sclk_shared in
   sclk_copy(own, b); /* { dg-note "'own' is not shared, so every process is sent all of it" } */
   look_up(a, i, b);  /* { dg-note "'a' is read through a pointer" } */
 }
+
+void slow_unseen(sclk_shared float a[64], sclk_shared float sums[8]) {
+  sclk_shared_by(2) float b[64];
+  fast(64, a);  /* { dg-bogus "no fast" } */
+  fast(64, b);  /* { dg-note "calls on 'b' in 'fast' have no fast distributed form" } */
+  add(a, sums); /* { dg-note "results in 'sums' pass through every process" } */
+}

@@ -31,6 +31,10 @@ check_refused "one returns early" 'process 2 leaves the scope of the shared mems
   stopped return
 check_refused "one exits" 'stops.c:109: streamclk: process 0 makes the call .* process 2 is ending' \
   stopped exit
+check_refused "one calls another kernel" "process 0 calls 'add' at .* but process 1 calls 'peak' at" \
+  stopped kernel
+check_refused "one ends MPI before its first step" \
+  'stops.c:[0-9]+: streamclk: process 0 is ending, but process 1 waits in the barrier' stopped finalise
 check_refused "one fails while the others spin" 'status [1-9]' stopped failure
 
 if "$MPIEXEC" --version | grep -q 'Open MPI'; then
@@ -40,4 +44,4 @@ fi
 
 # shellcheck disable=SC2086 # It is a list of options.
 check_refused "without the library, the linker says what to do" 'pkg-config --libs streamclk-mpi' \
-  plugin_gcc "$source" "$RUNTIME" $RUNTIME_LIBS -o unlinked
+  plugin_gcc "$SRCDIR/doc/examples/heat.c" "$RUNTIME" $RUNTIME_LIBS -o unlinked

@@ -47,8 +47,12 @@ int MPI_Allgather(const void *from, int count, MPI_Datatype type, void *to, int 
 
 int MPI_Allreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm) {
+  static _Atomic int threads_inside;
+  EXPECT(threads_inside++ == 0);
   sent.agreements++;
-  return PMPI_Allreduce(from, to, count, type, op, comm);
+  int outcome = PMPI_Allreduce(from, to, count, type, op, comm);
+  threads_inside--;
+  return outcome;
 }
 
 /* Halos seem not to arrive until they are waited for, as on a slow network. */
@@ -170,6 +174,11 @@ int main(int argc, char **argv) {
   }
   sclk_barrier();
   EXPECT(wrong == 0 && b[ROWS - 20][count - 1] == ROWS - 20);
+
+#pragma omp parallel for
+  for (int i = 0; i < 20; i++) {
+    sclk_barrier();
+  }
 
   MPI_Send(&rank, 1, MPI_INT, (rank + 1) % count, 0, MPI_COMM_WORLD);
   MPI_Wait(&request, MPI_STATUS_IGNORE);

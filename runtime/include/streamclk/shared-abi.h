@@ -21,6 +21,11 @@ void sclk_barrier_(const char *file, int line);
 
 /* Blocks of BLOCK elements are dealt in turn if DEALT; otherwise each process gets a run of rows.
  * Single elements can only be read and written if it HAS_WINDOW. */
+void *sclk_shared_declare_(const sclk_site *site, _Bool has_window, _Bool dealt, ptrdiff_t block,
+                           size_t element_size, int rank, ...)
+    __attribute__((__malloc__, __returns_nonnull__));
+
+/* The same for one that has an initialiser: the whole array can be written until it is settled. */
 void *sclk_shared_alloc_(const sclk_site *site, _Bool has_window, _Bool dealt, ptrdiff_t block,
                          size_t element_size, int rank, ...)
     __attribute__((__malloc__, __returns_nonnull__));
@@ -77,6 +82,9 @@ void *sclk_shared_connector_open_(void *connector, int rank, ptrdiff_t *geometry
 
 /* The job runs on the defined part of GEOMETRY, whose rows are its node 0. */
 void sclk_job_open_(const sclk_site *site, int call_count, int rank, const ptrdiff_t *geometry);
+
+/* NUMBER stands for the job's calls. Fused code only runs if it is the same in every process. */
+void sclk_job_sign_(size_t number);
 
 /* The rows of node FROM, all links to which have been given, read those of node TO. */
 void sclk_job_link_(int from, int to, const sclk_row_map *map);

@@ -22,7 +22,7 @@
 SCLK_INTRINSIC_(void *, sclk_all_alloc);
 SCLK_INTRINSIC_(int, sclk_owner);
 
-/* Without the library, this is the first thing that the linker says. */
+/* Without the library, the linker names this symbol, which says what to do. */
 __asm__(".pushsection .data.rel.ro, \"aw\"\n"
         ".balign 8\n"
         ".dc.a " SCLK_MPI_LIBRARY_ "\n"
