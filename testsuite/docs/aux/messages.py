@@ -21,8 +21,9 @@ from pathlib import Path
 CAUSE_ARGUMENT = {
     "no_gain": 0,
     **dict.fromkeys(
-        """diagnose_error diagnose_warning fatal_error refuse refuse_argument refuse_arguments
-        refuse_declaration refuse_kernel refuse_parameter report""".split(),
+        """diagnose_error diagnose_warning end_run fatal_error graph_refuse plan_refuse refuse
+        refuse_argument refuse_arguments refuse_declaration refuse_kernel refuse_parameter
+        report""".split(),
         1,
     ),
     **dict.fromkeys(
