@@ -3,13 +3,22 @@
 # shellcheck source=aux/common.sh
 . "$SRCDIR/testsuite/flags/aux/common.sh"
 
+newest_standard() {
+  local standard
+  for standard in gnu2y gnu23 gnu2x; do
+    plain_gcc -std=$standard -E -xc /dev/null >/dev/null 2>&1 && echo $standard && return
+  done
+}
+
+# Options that have nothing to do with each other share a build.
 for file in marked.c streams.c; do
   expect_from "$file"
-  for option in -O1 -O3 -g3 -fPIC -fcompare-debug -ffast-math -fwrapv -fno-strict-aliasing \
-    -fexceptions -fstack-protector-all -std=c99 -std=gnu2x; do
-    rebuilt_with "$option" program.c
-  done
-  rebuilt_with -std=c11 -pedantic -Wall -Wextra -Wshadow -Wconversion program.c
+  rebuilt_with -O1 -fPIC -std=c99 program.c
+  rebuilt_with -O3 -fstack-protector-all "-std=$(newest_standard)" program.c
+  rebuilt_with -g3 -fcompare-debug program.c
+  rebuilt_with -ffast-math -fexceptions program.c
+  rebuilt_with -fwrapv -fno-strict-aliasing -std=c11 -pedantic -Wall -Wextra -Wshadow -Wconversion \
+    program.c
 
   # These may rightly leave a region as written.
   for option in -Og -Os -ftrapv -frounding-math -fno-inline -finstrument-functions; do
@@ -27,8 +36,7 @@ done
 
 expect_from marked.c
 rebuilt_with -std=gnu89 program.c
-rebuilt_with -std=c89 -pedantic program.c
-rebuilt_with -ffreestanding program.c
+rebuilt_with -std=c89 -pedantic -ffreestanding program.c
 if can_use -x c++; then
   rebuilt_with -x c++ program.c
 fi

@@ -2,7 +2,7 @@
 /* { dg-do run } */
 /* { dg-options "-fopt-info-loop-optimized-missed" } */
 /* { dg-plugin-args "trace" } */
-/* { dg-final { same-bits "-O2" } } */
+/* { dg-final { same-bits } } */
 /* { dg-final { scan-compiler-times {rebuilt: batches of dot in node 'bank'[^\n]*vectors of} 40 } } */
 /* { dg-final { scan-compiler-not "left as written" } } */
 /* { dg-final { scan-stderr {many-loops.c:26: streamclk: runs: [1-9][0-9]* rebuilt, 0 as written} } } */

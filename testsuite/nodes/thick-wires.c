@@ -1,7 +1,7 @@
 /* Batches become vector loops, and give the bits of the plain form at every length. */
 /* { dg-do run } */
 /* { dg-options "-fopt-info-loop-optimized-missed" } */
-/* { dg-final { same-bits "-O2" } } */
+/* { dg-final { same-bits } } */
 /* { dg-final { scan-compiler {rebuilt: batches of dot in node 'filters'[^\n]*vectors of} } } */
 /* { dg-final { scan-compiler {rebuilt: batches of phases in node 'filters'[^\n]*vectors of} } } */
 /* { dg-final { scan-compiler {rebuilt: batches of rotate in node 'mixer'[^\n]*vectors of} } } */

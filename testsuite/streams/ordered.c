@@ -1,7 +1,7 @@
 /* Calls that take their elements in order fuse with their producers, and give the same bits. */
 /* { dg-do run } */
 /* { dg-plugin-args "report" } */
-/* { dg-final { same-bits "-O2" } } */
+/* { dg-final { same-bits } } */
 #include "aux/expect.h"
 #include "testsuite/lib/bits.h"
 
