@@ -115,11 +115,16 @@ for package in $mpi_packages; do
 done
 AC_MSG_CHECKING([for MPI-3])
 saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
-CPPFLAGS="$CPPFLAGS $MPI_CFLAGS" LIBS="$MPI_LIBS $LIBS"
+CPPFLAGS="$CPPFLAGS $MPI_CFLAGS"
 HAVE_MPI=no
-AS_IF([test "$with_mpi" != no],
-  [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[MPI_Win_sync(MPI_WIN_NULL);]])],
-     [HAVE_MPI=yes])])
+dnl A GCC with a sysroot of its own cannot see the libraries that MPI needs, but its programs can.
+for leniency in '' ' -Wl,--allow-shlib-undefined'; do
+  AS_IF([test "$with_mpi" = no], [break])
+  LIBS="$MPI_LIBS$leniency $saved_LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[MPI_Win_sync(MPI_WIN_NULL);]])],
+    [HAVE_MPI=yes MPI_LIBS=$MPI_LIBS$leniency
+     break])
+done
 CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
 AC_MSG_RESULT([$HAVE_MPI])
 AS_CASE([$HAVE_MPI,$with_mpi], [yes,* | no,no], [],
@@ -136,6 +141,14 @@ AC_SUBST([WERROR])
 
 AC_CHECK_PROG([RUNTEST], [runtest], [runtest])
 AS_IF([test -z "$RUNTEST"], [AC_MSG_WARN([`make check' needs DejaGnu: install dejagnu])])
+
+AC_ARG_VAR([EMULATOR], [what runs the tests of a cross compiler (default: qemu-user, if found)])
+AS_IF([test "$cross_compiling" = yes && test -z "$EMULATOR"],
+  [AC_CHECK_PROGS([QEMU], ["qemu-${host_alias%%-*}"])
+   target_libc=`$CC -print-file-name=libc.so.6`
+   AS_IF([test -n "$QEMU" && test -f "$target_libc"],
+     [EMULATOR="$QEMU -L `cd "${target_libc%/*}/.." && pwd -P`"],
+     [AC_MSG_WARN([`make check' needs an emulator: install qemu-user, or set EMULATOR])])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -4,9 +4,6 @@
 obj/libpasses.a: $(PASSES_OBJECTS)
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
-# What runs the target's programs when they cannot run here, such as qemu-aarch64.
-EMULATOR =
-
 TEST_ENVIRONMENT = LC_ALL=C.UTF-8 GCC='$(CC)' PLUGIN='$(abs_builddir)/streamclk.so' \
   RUNTIME='$(abs_builddir)/libstreamclk.a' RUNTIME_LIBS='$(RUNTIME_LIBS)' EMULATOR='$(EMULATOR)' \
   SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' TESTLIB='$(abs_srcdir)/testsuite/lib' \
@@ -61,19 +58,13 @@ ifneq ($(filter shared,$(or $(BENCH),shared)),)
 endif
 
 # ---- `make check-compilers` builds and tests for each of COMPILERS, in a folder of its own.
-
-COMPILERS = $(foreach major,11 12 13 14 15 16,$(shell test -f \
-  "$$(gcc-$(major) -print-file-name=plugin 2>/dev/null)/include/gcc-plugin.h" && echo gcc-$(major)))
+# By default, those are all the GCCs on the path that have plugin headers.
 
 .PHONY: check-compilers
 
 check-compilers:
-	+@for gcc in $(COMPILERS); do \
-	  folder=compilers/$$($$gcc -dumpfullversion) && echo "== $$gcc" && mkdir -p $$folder && \
-	  (cd $$folder && { test -f Makefile || '$(abs_srcdir)/configure' --quiet CC=$$gcc \
-	    CFLAGS='$(CFLAGS)' CXXFLAGS='$(CXXFLAGS)' $(if $(WERROR),--enable-werror); }) && \
-	  $(MAKE) -s -C $$folder check || exit; \
-	done
+	+@MAKE='$(MAKE)' $(SHELL) $(srcdir)/build-aux/check-compilers.sh '$(COMPILERS)' \
+	  CFLAGS='$(CFLAGS)' CXXFLAGS='$(CXXFLAGS)' $(if $(WERROR),--enable-werror)
 
 # ---- Long comparisons with plain GCC. Each goes on where it stopped, until its folder under
 # results/ is removed. FIRST and COUNT choose other seeds or tests.
