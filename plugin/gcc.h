@@ -130,6 +130,24 @@ inline void mark_variably_modified([[maybe_unused]] tree type) {
 #endif
 }
 
+/* One VALUE of an array's initialiser usually stands for one item. Since GCC 15 it may be a run of
+   bytes, from #embed or a long list. These give the count of its items, and one of them. */
+inline int64_t items_in_run([[maybe_unused]] tree value) {
+#if GCC_MAJOR >= 15
+  if (TREE_CODE(value) == RAW_DATA_CST)
+    return RAW_DATA_LENGTH(value);
+#endif
+  return 1;
+}
+
+inline tree item_of_run(tree value, [[maybe_unused]] int64_t index) {
+#if GCC_MAJOR >= 15
+  if (TREE_CODE(value) == RAW_DATA_CST)
+    return build_int_cst(TREE_TYPE(value), RAW_DATA_UCHAR_ELT(value, index));
+#endif
+  return value;
+}
+
 /* ---- Which compiler the plugin runs in
 
    It is also loaded into cc1plus, f951 and lto1, which lack the symbols of the C front end. The

@@ -38,8 +38,14 @@ void find_assigned(tree statements, hash_set<tree> *counters, hash_set<tree> *as
 }
 
 tree initial_item(tree constructor, int64_t index, unsigned *next) {
-  bool is_given = *next < CONSTRUCTOR_NELTS(constructor) &&
-                  compare_tree_int(CONSTRUCTOR_ELT(constructor, *next)->index, index) == 0;
-  return is_given ? CONSTRUCTOR_ELT(constructor, (*next)++)->value
-                  : build_zero_cst(TREE_TYPE(TREE_TYPE(constructor)));
+  tree item_type = TREE_TYPE(TREE_TYPE(constructor));
+  if (*next >= CONSTRUCTOR_NELTS(constructor))
+    return build_zero_cst(item_type);
+  const constructor_elt *run = CONSTRUCTOR_ELT(constructor, *next);
+  int64_t place = index - tree_to_shwi(run->index);
+  if (place < 0)
+    return build_zero_cst(item_type);
+  if (place + 1 == items_in_run(run->value))
+    ++*next;
+  return item_of_run(run->value, place);
 }
