@@ -6,7 +6,7 @@
 # No two iterations of any loop of these are independent.
 sequential=" take-wavefront-recurrence "
 
-native=(-march=native)
+native=(-march=native -fplugin-arg-streamclk-isa=none)
 [ -z "${EMULATOR:-}" ] || native=()
 
 # same_output OPTIONS...: leaves the compiler's messages and the trace in files.

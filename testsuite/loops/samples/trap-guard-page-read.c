@@ -2,7 +2,6 @@
  * start. */
 #include "testsuite/loops/samples/samples.h"
 
-#define _DEFAULT_SOURCE
 #include <sys/mman.h>
 #include <unistd.h>
 
