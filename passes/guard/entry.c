@@ -33,6 +33,26 @@ static void allocate_buffers(guard_writer *g, const storage_plan *storage) {
   }
 }
 
+/* Detecting the CPU may take a call. Were that inlined beside the original loop, their function
+   would save its registers on every run. */
+static ir_function *choice_between(const guard_writer *g, const target_list *targets) {
+  ir_context *ir = g->ir;
+  const ir_function *first = targets->items[0].function;
+  if (!first->isa)
+    return targets->items[0].function;
+  const char *name = arena_format(g->model->memory, "%s_choice", g->model->job->input->code->name);
+  ir_function *choice = ir_new_function(ir, name, ir_void(), first->location);
+  choice->is_never_inlined = true;
+  ir_expr_list arguments = {0};
+  list_each (parameter, first->parameters) {
+    ir_var *own = ir_add_parameter(ir, choice, (*parameter)->name, (*parameter)->type);
+    list_push(g->model->memory, arguments, ir_use(ir, own));
+  }
+  ir_builder at = ir_build_function(ir, choice);
+  targets_call(&at, targets, arguments.items);
+  return choice;
+}
+
 static void call_loops(const guard_writer *g, const planned_loops *loops,
                        const target_list *targets) {
   ir_context *ir = g->ir;
@@ -42,7 +62,8 @@ static void call_loops(const guard_writer *g, const planned_loops *loops,
   ir_expr_list arguments = {0};
   list_each (parameter, loops->function->parameters)
     list_push(g->model->memory, arguments, ir_use(ir, *parameter));
-  targets_call(&g->at, targets, arguments.items);
+  const ir_callee *choice = ir_callee_of_function(ir, choice_between(g, targets));
+  ir_put_eval(&g->at, ir_call(ir, ir_void(), choice, arguments.count, arguments.items));
 }
 
 /* A result may be written in terms of another's first value, so all are read before any is set. */
@@ -82,6 +103,22 @@ static void test_everything(guard_writer *g) {
     guard_limit(&limits, guard_checked(&limits, model->parameters.items[i]), MODEL_PARAMETER_LIMIT);
 }
 
+static ir_expr *grant_unit(void *ir, ir_expr *e) {
+  return e->op == IR_CPU_HAS ? ir_truth(ir, true) : e;
+}
+
+/* A short loop may run millions of times, so its sizes are tested before the CPU is. Those that
+   overflow here can only give a poor choice, and the tests that follow catch them. */
+static void test_gain(guard_writer *g, gain_test pays) {
+  ir_rewriter on_any_cpu = ir_rewriter_create(g->ir);
+  on_any_cpu.visit = grant_unit;
+  on_any_cpu.data = g->ir;
+  ir_expr *large = ir_rewrite(&on_any_cpu, pays.holds);
+  guard_fail_if(g, ir_not(g->ir, large), pays.otherwise);
+  if (large != pays.holds)
+    guard_fail_if(g, ir_not(g->ir, pays.holds), pays.otherwise);
+}
+
 void guard_build_entry(loop_model *model, const storage_plan *storage, const planned_loops *loops,
                        const target_list *targets, gain_test pays, region_outcome *outcome) {
   ir_context *ir = model->ir;
@@ -97,8 +134,7 @@ void guard_build_entry(loop_model *model, const storage_plan *storage, const pla
                     .checked = table_create(model->memory)};
   model_start_budget(model, GUARD_OPERATIONS);
   guard_load_cells(&g);
-  /* Sizes that overflow here can only give a poor choice, and the tests that follow catch them. */
-  guard_fail_if(&g, ir_not(ir, pays.holds), pays.otherwise);
+  test_gain(&g, pays);
   test_everything(&g);
   allocate_buffers(&g, storage);
   call_loops(&g, loops, targets);

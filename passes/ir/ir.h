@@ -148,7 +148,9 @@ typedef enum {
   IR_LOAD,   /* address; guarded. A vector is read from consecutive, unaligned memory */
   IR_CALL,   /* arguments; guarded. With IR_EFFECT_ANY, only as the whole of a statement's value */
   IR_FUNCTION_ADDRESS, /* of `callee` */
-  IR_CPU_HAS,          /* whether the running CPU has machine.h's `ir_isa` at `symbol` */
+  /* Whether the running CPU has machine.h's `ir_isa` at `symbol`. With `integer` set it never makes
+     a call, and so may say no before the program's constructors have run. */
+  IR_CPU_HAS,
 
   IR_SPLAT,    /* a scalar in every lane */
   IR_VECTOR,   /* from one scalar for each lane, or from shorter vectors, in order */
@@ -260,6 +262,7 @@ struct ir_function {
   const ir_isa *isa; /* what it may use beyond the command's own target; null for nothing */
   /* Its loops hold long chains of operations that are best run side by side, not in turn. */
   bool interleaves;
+  bool is_never_inlined;
   void *host;     /* the plugin's own name for it, once it has one */
   bool is_common; /* all functions of its name are alike, so a file needs only one */
 };

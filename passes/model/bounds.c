@@ -138,6 +138,10 @@ static ir_expr *extreme(ir_context *ir, ir_op op, ir_expr *a, ir_expr *b) {
   return (poly_constant(difference) < 0) == (op == IR_MIN) ? a : b;
 }
 
+ir_expr *bounds_count(ir_context *ir, value_bounds bounds) {
+  return ir_offset(ir, ir_sub(ir, bare(&bounds, bounds.high), bare(&bounds, bounds.low)), 1);
+}
+
 value_bounds bounds_join(ir_context *ir, value_bounds a, value_bounds b) {
   if (!a.low || !b.low)
     return (value_bounds){0};

@@ -21,6 +21,9 @@ value_bounds bounds_of_piece(loop_model *model, isl_basic_set *values);
 /* Bounds on a tame index over `domain`. */
 value_bounds bounds_of_index(loop_model *model, isl_set *domain, ir_expr *index);
 
+/* How many values lie between the ends; any number unless they exist. */
+ir_expr *bounds_count(ir_context *ir, value_bounds bounds);
+
 /* What covers both. */
 value_bounds bounds_join(ir_context *ir, value_bounds a, value_bounds b);
 

@@ -29,7 +29,8 @@ typedef enum {
 } region_fusion;
 
 enum {
-  REGION_MAX_TILE_SIZES = 8
+  REGION_MAX_TILE_SIZES = 8,
+  REGION_LEAST_WORK = 1024 /* no fewer iterations can gain */
 };
 
 /* All zeros leaves everything to the cost model. */

@@ -7,7 +7,7 @@
 /* The guard and the call cost tens of cycles, and short vector loops spend their time in
    remainders. GCC may vectorise an innermost loop just as well, so that needs the most. */
 enum {
-  LEAST_WORK = 1024,
+  LEAST_WORK = REGION_LEAST_WORK,
   LEAST_TABLE_WORK = 16384,
   LEAST_WORK_A_ROW = 64, /* for each table of rows, which the guard has to sort */
   LEAST_TRIPS_INNERMOST = 32,
@@ -113,8 +113,7 @@ static ir_expr *statement_trips(loop_model *model, const model_statement *statem
   ir_expr *counter = ir_use(ir, statement_loop(statement, d)->counter);
   value_bounds bounds = bounds_of_index(model, statement->domain, counter);
   ir_expr *most = ir_number(ir, MOST_COUNTED_TRIPS);
-  return bounds.low ? ir_min(ir, ir_offset(ir, ir_sub(ir, bounds.high, bounds.low), 1), most)
-                    : most;
+  return bounds.low ? ir_min(ir, bounds_count(ir, bounds), most) : most;
 }
 
 ir_expr *statement_has_instances(loop_model *model, const model_statement *statement,
@@ -178,7 +177,9 @@ static ir_expr *has_wider_unit(const loop_model *model) {
   if (machine->isa_count == 1)
     return ir_truth(model->ir, false);
   const ir_isa *next = machine->isas[machine->isa_count - 2];
-  return ir_make(model->ir, &(ir_expr){.op = IR_CPU_HAS, .type = ir_bool(), .symbol = next});
+  /* A call ahead of the original loop would make its function save registers on every run. */
+  ir_expr test = {.op = IR_CPU_HAS, .type = ir_bool(), .symbol = next, .integer = 1};
+  return ir_make(model->ir, &test);
 }
 
 /* Whether the plan has anything that GCC's own vector loop lacks. */

@@ -145,7 +145,7 @@ void put_store_fence(emitter *out);
 void put_pause(emitter *out);
 /* Copies the floating-point modes to ADDRESS if SAVES, and else from there. */
 void put_modes_transfer(emitter *out, tree address, bool saves);
-tree put_cpu_has(emitter *out, const ir_isa *isa);
+tree put_cpu_has(emitter *out, const ir_isa *isa, bool may_call);
 /* A vector that has been loaded, kept in a register for its several uses. */
 tree put_in_register(emitter *out, tree loaded);
 /* A masked load by the target's own function; null where GCC's general form serves. */

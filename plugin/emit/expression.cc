@@ -114,7 +114,7 @@ static tree evaluate_unguarded(emitter *out, ir_expr *e) {
   case IR_FUNCTION_ADDRESS:
     return function_address(out, e->callee);
   case IR_CPU_HAS:
-    return put_cpu_has(out, (const ir_isa *)e->symbol);
+    return put_cpu_has(out, (const ir_isa *)e->symbol, /*may_call=*/e->integer == 0);
   case IR_ANY_LANE:
     return put_any_lane(out, value_of(out, e->operands[0]), e->operands[0]->type);
   case IR_SPLAT:

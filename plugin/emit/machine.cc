@@ -129,17 +129,21 @@ static tree put_supports(emitter *out, const char *feature) {
   return put_comparison(out, NE_EXPR, result, zero_of(TREE_TYPE(test)));
 }
 
-tree put_cpu_has(emitter *out, const ir_isa *isa) {
-  if (!isa_attribute(isa))
-    return boolean_true_node;
-  /* Every such CPU has SSE2. If that is denied, this runs before libgcc's constructor. */
+/* Every such CPU has SSE2. If that is denied, this runs before libgcc's constructor. */
+static void put_cpu_detection(emitter *out) {
   tree ready = new_label(out);
   tree early = put_operation(out, BIT_NOT_EXPR, boolean_type_node, put_supports(out, "sse2"));
   put_jump_unless(out, early, ready);
   put(out, gimple_build_predict(PRED_COLD_LABEL, NOT_TAKEN));
   put_call(out, gimple_build_call(target_builtin("__builtin_cpu_init"), 0), void_type_node);
   put_label(out, ready);
+}
 
+tree put_cpu_has(emitter *out, const ir_isa *isa, bool may_call) {
+  if (!isa_attribute(isa))
+    return boolean_true_node;
+  if (may_call)
+    put_cpu_detection(out);
   tree all = boolean_true_node;
   for (const char *const *each = ((const optional_unit *)isa->host)->features; *each; each++)
     all = put_operation(out, BIT_AND_EXPR, boolean_type_node, put_supports(out, *each), all);

@@ -180,7 +180,7 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
     add_vector_unit(decl, units);
   /* Straight scalar code keeps its parent's options, so that it can be inlined there. */
   bool vectors = ir_has_vectors(ir, &function->body);
-  if (units || vectors || has_loops(ir, &function->body)) {
+  if (units || vectors || function->is_never_inlined || has_loops(ir, &function->body)) {
     set_optimisations(ir, function, decl, parent, vectors);
     if (has_huge_loop(ir, function))
       emit_hurry(decl);
