@@ -8,8 +8,8 @@
 plugin_arguments arguments;
 
 /* Lists of names end with a null. A name's position is its bit in a set. */
-static const char *const stage_names[] = {"equations", "clocks",        "batches",
-                                          "streams",   PIPELINE_STAGES, nullptr};
+static const char *const stage_names[] = {"equations",     "clocks", "batches", "streams",
+                                          PIPELINE_STAGES, "time",   nullptr};
 #ifdef TARGET_AVX512F
 static const char *const isa_names[] = {"avx2", "avx512", nullptr};
 #else

@@ -114,8 +114,8 @@ static void warn_of_refusal(const attempt *a, const vec<mark *> &marks,
 }
 
 static region_refusal obstacle_of(const attempt *a) {
-  if (cfun->calls_setjmp || cfun->has_nonlocal_label)
-    return {0, "its function calls 'setjmp' or is the target of a non-local 'goto'",
+  if (cfun->has_nonlocal_label)
+    return {0, "its function is the target of a non-local 'goto'",
             "move the loops into a function of their own"};
   if (!a->bounds.join)
     return {a->bounds.stray_exit, "the loop never ends, or a jump leaves it for another place",
@@ -180,6 +180,16 @@ static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<m
   return pipeline_rebuild(ir, &input, &settings);
 }
 
+static void dump_time(location_t where, bool rebuilt, clock_t spent) {
+  if (!dump_requested("time"))
+    return;
+  expanded_location place = expand_location(where);
+  dump_stage("time", function_name(cfun),
+             diagnostic_text("%s:%d: %s in %.2f ms", place.file ? place.file : "", place.line,
+                             rebuilt ? "rebuilt" : "left as written",
+                             1000.0 * (double)spent / CLOCKS_PER_SEC));
+}
+
 region_verdict attempt_region(const attempt *a, splice_plan **result) {
   location_t where = a->nests[0]->where;
   auto_vec<mark *> marks;
@@ -193,6 +203,7 @@ region_verdict attempt_region(const attempt *a, splice_plan **result) {
   if (!outcome_within_limit(where))
     return REGION_NO_GAIN;
 
+  clock_t start = clock();
   ir_context *ir = emit_new_context();
   region_reading reading = {};
   bool holds_calls = false;
@@ -208,6 +219,7 @@ region_verdict attempt_region(const attempt *a, splice_plan **result) {
   else if (outcome.verdict == REGION_NOT_ANALYSED)
     warn_of_refusal(a, marks, &outcome.refusal);
   ir_context_destroy(ir);
+  dump_time(where, outcome.verdict == REGION_REBUILT, clock() - start);
   /* The plain loops between calls may gain by themselves. */
   return holds_calls && outcome.verdict == REGION_NO_GAIN ? REGION_NOT_ANALYSED : outcome.verdict;
 }

@@ -61,6 +61,30 @@ static bool walks_an_array(class loop *loop) {
   return found;
 }
 
+static bool holds_call(class loop *loop) {
+  basic_block *body = get_loop_body(loop);
+  bool found = false;
+  for (unsigned i = 0; i < loop->num_nodes; i++)
+    for (gimple_stmt_iterator at = gsi_start_bb(body[i]); !gsi_end_p(at); gsi_next(&at))
+      found |= is_gimple_call(gsi_stmt(at));
+  free(body);
+  return found;
+}
+
+/* Of any one statement, up to REGION_LEAST_WORK. GCC has bounded the loops already, also by the
+   tests round them and by the sizes of arrays, which the pipeline does not see. */
+static HOST_WIDE_INT most_iterations(class loop *loop) {
+  HOST_WIDE_INT repeats = get_max_loop_iterations_int(loop);
+  if (repeats < 0 || repeats >= REGION_LEAST_WORK)
+    return REGION_LEAST_WORK;
+  HOST_WIDE_INT inside = 1;
+  for (class loop *inner = loop->inner; inner; inner = inner->next) {
+    HOST_WIDE_INT own = most_iterations(inner);
+    inside = MAX(inside, own);
+  }
+  return MIN((repeats + 1) * inside, (HOST_WIDE_INT)REGION_LEAST_WORK);
+}
+
 /* Why an unmarked nest is not worth reading, or null. */
 static const char *screen(const nest *n) {
   if (n->loop->simduid || n->loop->force_vectorize)
@@ -69,6 +93,8 @@ static const char *screen(const nest *n) {
     return nullptr;
   if (optimize_loop_nest_for_size_p(n->loop))
     return "it is optimised for size, or rarely runs";
+  if (most_iterations(n->loop) < REGION_LEAST_WORK && !holds_call(n->loop))
+    return "it has too few iterations to gain";
   return walks_an_array(n->loop) ? nullptr : "it walks through no array";
 }
 

@@ -66,6 +66,13 @@ static void refuse_internal_call(frame *f, const char *name) {
            "move it out of the marked loops");
 }
 
+/* As is any public function of a shared library. */
+static bool has_replaceable_body(tree function) {
+  cgraph_node *node = cgraph_node::get(function);
+  return node && node->definition && !DECL_WEAK(function) &&
+         node->get_availability() == AVAIL_INTERPOSABLE;
+}
+
 void refuse_call(frame *f, gcall *call) {
   const char *name = gimple_call_internal_p(call) ? internal_fn_name(gimple_call_internal_fn(call))
                                                   : callee_name(call);
@@ -91,8 +98,11 @@ void refuse_call(frame *f, gcall *call) {
            "make the check before or after the loops");
   else
     refuse(f, arena_format(f->shared->memory, "the call of '%s' may have side effects", name),
-           "move it out of the loops, make its body visible as a 'static' function, or declare "
-           "it '__attribute__((const))'");
+           has_replaceable_body(gimple_call_fndecl(call))
+               ? "another definition could replace this file's: make it 'static', or build with "
+                 "-fno-semantic-interposition"
+               : "move it out of the loops, make its body visible as a 'static' function, or "
+                 "declare it '__attribute__((const))'");
 }
 
 /* ---- Control flow */
@@ -121,7 +131,10 @@ void refuse_graph(frame *f) {
   locate(f, e->goto_locus);
   if (gimple *last = last_statement(e->src))
     locate(f, gimple_location(last));
-  if (f->graph.fault == GRAPH_ABNORMAL_EDGE)
+  if (f->graph.fault == GRAPH_ABNORMAL_EDGE && f->source->calls_setjmp && !(e->flags & EDGE_EH))
+    refuse(f, "this call may jump back to the function's 'setjmp'",
+           "move the loops into a function of their own");
+  else if (f->graph.fault == GRAPH_ABNORMAL_EDGE)
     refuse_exception(f);
   else if (f->graph.fault == GRAPH_LONG_EXIT)
     refuse_long_exit(f, e);

@@ -86,8 +86,8 @@ middle:
 void sets_a_jump(int n, int *a, jmp_buf place) {
   setjmp(place);
 #pragma streamclk kernel
-  for (int i = 0; i < n; i++) /* { dg-warning "calls 'setjmp'" } */
-    a[i] = 0;
+  for (int i = 0; i < n; i++)
+    external(a[i]); /* { dg-warning "may jump back to the function's 'setjmp'" } */
 }
 
 __attribute__((optimize("trapv"))) void traps(int n, int *a) {
