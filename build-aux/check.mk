@@ -82,3 +82,11 @@ campaign-nests campaign-csmith campaign-gcc: campaign-%: all
 	  --plugin=streamclk.so --results=results/$@ --count=$(COUNT) $(CAMPAIGN_FLAGS) \
 	  $(if $(FIRST),--first=$(FIRST)) $(if $(JOBS),--jobs=$(JOBS)) \
 	  $(if $(OPTIONS),--options='$(OPTIONS)')
+
+# ---- What `auto` does to a package that has been built. COMMANDS is its compile_commands.json.
+
+.PHONY: campaign-package
+
+campaign-package: all
+	@python3 -B $(srcdir)/testsuite/campaigns/package.py '$(COMMANDS)' --plugin=streamclk.so \
+	  $(if $(ROUNDS),--rounds=$(ROUNDS))
