@@ -61,6 +61,7 @@ static const char *describe_list(const char *single_word, const char *const *nam
 
 static const char *read_isa(const char *value) {
   arguments.isa_units = 0;
+  arguments.isa_is_given = true;
   if (strcmp(value, "none") == 0 || add_names(&arguments.isa_units, isa_names, value))
     return nullptr;
   return describe_list("none", isa_names);

@@ -16,15 +16,16 @@ enum isa_unit {
 };
 
 struct plugin_arguments {
-  bool automatic;          /* auto, which auto-heap and auto-threads imply */
-  bool auto_heap;          /* auto-heap */
-  bool auto_threads;       /* auto-threads */
-  bool force;              /* force */
-  bool report;             /* report */
-  bool trace;              /* trace */
-  bool quiet;              /* quiet */
-  bool disable;            /* disable */
-  unsigned isa_units;      /* isa=LIST: a set of isa_unit, by default all that the target has */
+  bool automatic;     /* auto, which auto-heap and auto-threads imply */
+  bool auto_heap;     /* auto-heap */
+  bool auto_threads;  /* auto-threads */
+  bool force;         /* force */
+  bool report;        /* report */
+  bool trace;         /* trace */
+  bool quiet;         /* quiet */
+  bool disable;       /* disable */
+  unsigned isa_units; /* isa=LIST: a set of isa_unit, by default all that the target has */
+  bool isa_is_given;
   unsigned dump_stages;    /* dump=STAGE: see dump_requested */
   long limit;              /* limit=N, or -1 for none */
   const char *dot_folder;  /* dot=DIR, or null */

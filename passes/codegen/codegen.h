@@ -5,7 +5,7 @@
 #include "passes/codegen/storage.h"
 #include "passes/ir/build.h"
 
-/* A variable that stands for a tile's size, or the counter of a loop that has copies. */
+/* A variable that stands for a tile's size, or the counter of a loop whose plan needs a number. */
 typedef struct {
   ir_var *var;
   plan_amount amount;
@@ -17,6 +17,7 @@ typedef struct {
   ir_function *function;
   LIST(open_amount) sizes;
   LIST(open_amount) copies;
+  LIST(open_amount) most_trips;
   bool in_cache; /* they have tiles through time */
   /* If any of the nest's results is not fixed, the loops leave those at this address. */
   ir_var *results;

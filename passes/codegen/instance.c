@@ -1,25 +1,17 @@
 /* Writes a statement's body, with the new loops' variables for its counters, and with variables
-   and buffers for its scalars and packed operands. */
+   and buffers for its scalars. */
+#include "passes/codegen/instance.h"
 #include "passes/algebra/poly.h"
-#include "passes/codegen/writer.h"
+
 #include "passes/model/bounds.h"
 #include "passes/model/reductions.h"
-
-typedef struct {
-  const code_writer *w;
-  ir_context *ir;
-  const model_statement *statement;
-  const plan_node *node; /* where it is written */
-  ir_rewriter rewriter;
-} instance;
 
 static ir_expr *counter_of(const instance *self, int d) {
   return ir_rewrite((ir_rewriter *)&self->rewriter,
                     ir_use(self->ir, statement_loop(self->statement, d)->counter));
 }
 
-/* Binds the counter that the row is made of, given the row's value. */
-static void bind_row(instance *self, const schedule_row *row, ir_expr *value) {
+void instance_bind_row(instance *self, const schedule_row *row, ir_expr *value) {
   const row_entry *entry = row_entry_of(row, self->statement);
   if (entry->counter < 0)
     return;
@@ -30,12 +22,12 @@ static void bind_row(instance *self, const schedule_row *row, ir_expr *value) {
 }
 
 /* Where two loops name one counter, the outer one is the steadier. */
-static instance instance_at(const code_writer *w, const plan_node *node,
-                            const model_statement *statement) {
+instance instance_at(const code_writer *w, const plan_node *node,
+                     const model_statement *statement) {
   instance self = {w, w->model->ir, statement, node, ir_rewriter_create(w->model->ir)};
   for (; node; node = node->parent)
     if (node->kind == PLAN_LOOP)
-      bind_row(&self, node->row, ir_use(self.ir, node->first));
+      instance_bind_row(&self, node->row, ir_use(self.ir, node->first));
   return self;
 }
 
@@ -61,49 +53,14 @@ static ir_expr *address_in_buffer(const instance *self, const heap_buffer *buffe
   return ir_add(ir, ir_use(ir, buffer->pointer), ir_scale(ir, position, buffer->item_bytes));
 }
 
-/* `panel` is the first value of the panel that holds `across`. */
-static ir_expr *address_in_pack(const instance *self, const plan_node *pack,
-                                const model_access *access, ir_expr *panel, ir_expr *along,
-                                ir_expr *across) {
-  ir_context *ir = self->ir;
-  ir_expr *earlier_panels =
-      ir_scale(ir, ir_sub(ir, panel, ir_use(ir, pack->across->first)), storage_panel_rows(pack));
-  ir_expr *row = ir_mul(ir, ir_sub(ir, along, ir_use(ir, pack->along->first)),
-                        writer_tile_size(self->w, pack->panel));
-  ir_expr *position = ir_add(ir, ir_add(ir, earlier_panels, row), ir_sub(ir, across, panel));
-  ir_expr *start = ir_use(ir, table_get(&self->w->storage->packs, access));
-  return ir_add(ir, start, ir_scale(ir, position, ir_type_bytes(access->type)));
-}
-
-static ir_expr *loop_variable(const instance *self, const schedule_row *row) {
-  const plan_node *node = self->node;
-  while (node->kind != PLAN_LOOP || node->row != row)
-    node = node->parent;
-  return ir_use(self->ir, node->first);
-}
-
-static bool is_packed(const instance *self, const model_access *access) {
-  return self->w->pack && table_get(&self->w->storage->packs, access);
-}
-
-static ir_expr *address_of(instance *self, const model_access *access) {
-  const plan_node *pack = self->w->pack;
+ir_expr *instance_address(instance *self, const model_access *access) {
   if (home_of(self, access)->buffer)
     return address_in_buffer(self, home_of(self, access)->buffer);
-  if (is_packed(self, access))
-    return address_in_pack(self, pack, access, ir_use(self->ir, pack->panel->first),
-                           loop_variable(self, pack->along->row),
-                           loop_variable(self, pack->across->row));
   return poly_canonical(self->ir, ir_rewrite(&self->rewriter, access->address));
 }
 
-static int packed_class(const instance *self) {
-  return self->w->model->arrays.count + 1;
-}
-
 static ir_access knowledge_of(const instance *self, const model_access *access) {
-  if (is_packed(self, access))
-    return (ir_access){.alias_class = packed_class(self), .exclusive = true};
+
   ir_access known = {.alias_class = access->array->number + 1,
                      .exclusive = self->node->kind == PLAN_STATEMENT};
   list_each (each, self->statement->accesses) {
@@ -117,18 +74,34 @@ static ir_access knowledge_of(const instance *self, const model_access *access) 
   return known;
 }
 
+/* Only loops along diagonals ask, and those are the source's two innermost. */
+static bool is_unchanged(const instance *self, const model_access *load, ir_access known) {
+  const plan_node *outer = self->node;
+  while (outer && !outer->diagonal)
+    outer = outer->parent;
+  if (!outer || self->node->kind != PLAN_STATEMENT || known.alias_class == 0 ||
+      !load->array->written)
+    return false;
+  list_each (store, load->array->accesses)
+    if ((*store)->writes && statement_in(outer->statements, (*store)->statement) &&
+        dependences_flow_nearby(*store, load))
+      return false;
+  return true;
+}
+
 static ir_expr *load_through(instance *self, const model_access *access, ir_expr *guard) {
   if (home_of(self, access)->variable)
     return ir_use(self->ir, home_of(self, access)->variable);
-  ir_expr *address = address_of(self, access);
+  ir_expr *address = instance_address(self, access);
   ir_expr model = {.op = IR_LOAD, .type = access->type, .operand_count = 1, .operands = &address};
   model.guard = guard;
   model.access = knowledge_of(self, access);
+  model.access.is_unchanged = is_unchanged(self, access, model.access);
   return ir_make(self->ir, &model);
 }
 
 /* Loads are looked up by the address that the model knows, so they go first. */
-static ir_expr *translate(instance *self, ir_expr *e) {
+ir_expr *instance_translate(instance *self, ir_expr *e) {
   ir_expr_list parts = ir_parts(self->ir, e);
   list_each (each, parts) {
     ir_expr *load = *each;
@@ -178,12 +151,12 @@ static model_action prepare_action(instance *self, ir_builder *at, const model_a
   model_action ready = *action;
   at->location = action->location;
   ir_expr *value = partial_of(self->w, action) ? action->contribution : action->value;
-  ready.guard = prepare(self, at, action->guard, translate(self, action->guard));
-  ready.value = prepare(self, at, value, translate(self, value));
+  ready.guard = prepare(self, at, action->guard, instance_translate(self, action->guard));
+  ready.value = prepare(self, at, value, instance_translate(self, value));
   const model_access *access = access_at(self, action->address, action->value->type);
   if (access && !home_of(self, access)->variable) {
-    translate(self, action->address);
-    ready.address = prepare(self, at, action->address, address_of(self, access));
+    instance_translate(self, action->address);
+    ready.address = prepare(self, at, action->address, instance_address(self, access));
   }
   return ready;
 }
@@ -191,6 +164,7 @@ static model_action prepare_action(instance *self, ir_builder *at, const model_a
 void write_instance(const code_writer *w, const plan_node *leaf) {
   const model_statement *statement = leaf->statement;
   instance self = instance_at(w, leaf, statement);
+  instance_use_packs(&self);
   ir_builder at = w->at;
   model_action *ready = arena_array(w->model->memory, model_action, statement->actions.count);
   for (int i = 0; i < statement->actions.count; i++)
@@ -209,62 +183,6 @@ void write_instance(const code_writer *w, const plan_node *leaf) {
     } else if (statement->actions.count == 1 && ready[i].value->op == IR_CALL) {
       ir_put_eval(&at, ready[i].value);
     }
-  }
-}
-
-/* The loop over one panel's part of a row, inside one over the panels if there are several. */
-static ir_stmt *put_panel_loop(const code_writer *w, ir_builder at, const plan_node *pack) {
-  ir_context *ir = at.ir;
-  ir_expr *first = ir_use(ir, pack->across->first);
-  ir_expr *end = ir_use(ir, pack->across->end);
-  if (pack->panel != pack->across) {
-    ir_expr *width = writer_tile_size(w, pack->panel);
-    ir_expr *last = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, ir_sub(ir, end, first), -1), width);
-    ir_stmt *panels = ir_put_for(&at, "panel", ir_number(ir, 0), ir_offset(ir, last, 1));
-    at = ir_build_body(&at, panels);
-    first = ir_add(ir, first, ir_mul(ir, ir_use(ir, panels->var), width));
-    end = ir_min(ir, ir_add(ir, first, width), end);
-  }
-  return ir_put_for(&at, "across", first, end);
-}
-
-/* A narrow panel takes a line from each of many rows, which no CPU foresees. */
-static void prefetch_next_panel(const instance *self, const ir_builder *row,
-                                const model_access *access, const ir_stmt *across, ir_expr *load) {
-  ir_context *ir = self->ir;
-  const plan_node *pack = self->node;
-  int bytes = ir_type_bytes(access->type);
-  int d = row_entry_of(pack->across->row, access->statement)->counter;
-  if (pack->panel != pack->across || access->steps[d] != bytes || load->op != IR_LOAD)
-    return;
-  ir_expr *start = ir_substitute(ir, load->operands[0], across->var, across->lower);
-  ir_expr *ahead = ir_scale(ir, writer_tile_size(self->w, pack->panel), (int64_t)2 * bytes);
-  ir_expr *line = ir_add(ir, start, ir_offset(ir, ahead, -1));
-  ir_put_eval(row, ir_call(ir, ir_void(), ir_callee_of_builtin(ir, IR_BUILTIN_PREFETCH), 1, &line));
-}
-
-void write_packing(const code_writer *w, const plan_node *pack) {
-  ir_context *ir = w->model->ir;
-  list_each (each, pack->packed) {
-    const model_access *access = *each;
-    instance self = instance_at(w, pack, access->statement);
-    ir_stmt *along =
-        ir_put_for(&w->at, "along", ir_use(ir, pack->along->first), ir_use(ir, pack->along->end));
-    ir_builder row = ir_build_body(&w->at, along);
-    ir_stmt *across = put_panel_loop(w, row, pack);
-    across->plan.vector = true;
-    int d = row_entry_of(pack->along->row, access->statement)->counter;
-    if (access->steps[d] == ir_type_bytes(access->type))
-      list_push(w->model->memory, w->loops->copies,
-                (open_amount){along->var, {AMOUNT_LANES, ir_type_bytes(access->type)}});
-    bind_row(&self, pack->along->row, ir_use(ir, along->var));
-    bind_row(&self, pack->across->row, ir_use(ir, across->var));
-    ir_builder item = ir_build_body(&row, across);
-    ir_expr *address = address_in_pack(&self, pack, access, across->lower, ir_use(ir, along->var),
-                                       ir_use(ir, across->var));
-    ir_expr *load = translate(&self, ir_load(ir, access->type, access->address));
-    ir_put_store(&item, address, load)->access.alias_class = packed_class(&self);
-    prefetch_next_panel(&self, &row, access, across, load);
   }
 }
 
@@ -291,10 +209,10 @@ void write_gathering_end(const code_writer *w, const plan_node *loop) {
   ir_context *ir = w->model->ir;
   list_each (each, w->gatherings) {
     instance self = instance_at(w, loop->parent, each->store->statement);
-    translate(&self, each->store->address);
+    instance_translate(&self, each->store->address);
     ir_expr *old = load_through(&self, each->store, NULL);
     model_action combined = {
         .value = ir_binary(ir, each->action->reduce_op, ir_use(ir, each->partial), old)};
-    store_through(&self, &w->at, each->store, address_of(&self, each->store), combined);
+    store_through(&self, &w->at, each->store, instance_address(&self, each->store), combined);
   }
 }

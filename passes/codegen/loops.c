@@ -139,6 +139,23 @@ static bool is_unconditional(const ir_stmt *loop) {
   return true;
 }
 
+/* The outermost pack round a node, which is that of its register block's columns; or null. */
+static const plan_node *pack_round(const plan_node *node) {
+  const plan_node *pack = NULL;
+  for (; node; node = node->parent)
+    pack = node->kind == PLAN_PACK ? node : pack;
+  return pack;
+}
+
+static void note_most_trips(const code_writer *w, const plan_node *loop) {
+  for (const plan_node *node = loop->parent; node; node = node->parent)
+    if (node->kind == PLAN_TILE && node->row == loop->row &&
+        (node->amount.kind == AMOUNT_BLOCK_ROWS || node->amount.kind == AMOUNT_BLOCK_WIDTH)) {
+      list_push(w->model->memory, w->loops->most_trips, (open_amount){loop->first, node->amount});
+      return;
+    }
+}
+
 static ir_stmt *write_for(code_writer w, const plan_node *node, value_bounds bounds) {
   ir_context *ir = w.model->ir;
   ir_stmt *loop = ir_put(&w.at, IR_FOR);
@@ -149,6 +166,8 @@ static ir_stmt *write_for(code_writer w, const plan_node *node, value_bounds bou
   write_sharing(&w, node, loop);
   w.at = ir_build_body(&w.at, loop);
   w.has_no_loop = false;
+  if (node->amount.kind == AMOUNT_BLOCK_ROWS && pack_round(node))
+    write_block_prefetches(&w, node, pack_round(node));
   write_node(w, node->children.items[0]);
   return loop;
 }
@@ -191,27 +210,41 @@ static void write_loop(code_writer w, const plan_node *node, value_bounds bounds
   bool as_planned = loop || !node->reduces;
   if (!loop)
     loop = write_for(w, node, bounds);
-  if (!as_planned || !plan_in_lockstep(node) || steers_control(w.model->ir, loop) ||
-      assigns_outer_variable(&w, node))
+  if (!as_planned || !plan_in_lockstep(node) || assigns_outer_variable(&w, node))
+    return;
+  if (node->diagonal) {
+    const model_statement *statement = heaviest_statement(w.model, node->statements);
+    loop->plan.slope =
+        (int)row_entry_of(node->diagonal, statement)->coefficients[statement->depth - 2];
+    return;
+  }
+  if (steers_control(w.model->ir, loop))
     return;
   loop->plan.vector = node->vector;
+  loop->plan.is_minor = heaviest_statement(w.model, node->statements)->depth < w.block_depth;
+  loop->plan.pads = node->amount.kind == AMOUNT_BLOCK_ROWS;
+  note_most_trips(&w, node);
   w.loops->in_cache |= plan_is_through_time(node);
   list_push(w.model->memory, w.loops->copies, (open_amount){loop->var, node->amount});
 }
 
-ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile) {
+ir_expr *writer_amount(const code_writer *w, plan_amount amount) {
   ir_context *ir = w->model->ir;
-  if (tile->tiles_if)
-    return ir_select(ir, tile->tiles_if, ir_number(ir, tile->amount.value),
-                     ir_number(ir, MODEL_PARAMETER_LIMIT));
-  if (tile->amount.kind == AMOUNT_FIXED)
-    return ir_number(ir, tile->amount.value);
+  if (amount.kind == AMOUNT_FIXED)
+    return ir_number(ir, amount.value);
   list_each (size, w->loops->sizes)
-    if (size->amount.kind == tile->amount.kind && size->amount.value == tile->amount.value)
+    if (size->amount.kind == amount.kind && size->amount.value == amount.value)
       return ir_use(ir, size->var);
   ir_var *size = ir_new_var(ir, "tile_size", ir_index());
-  list_push(w->model->memory, w->loops->sizes, (open_amount){size, tile->amount});
+  list_push(w->model->memory, w->loops->sizes, (open_amount){size, amount});
   return ir_use(ir, size);
+}
+
+ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile) {
+  ir_expr *size = writer_amount(w, tile->amount);
+  ir_context *ir = w->model->ir;
+  return tile->tiles_if ? ir_select(ir, tile->tiles_if, size, ir_number(ir, MODEL_PARAMETER_LIMIT))
+                        : size;
 }
 
 static void write_tile(code_writer w, const plan_node *node, value_bounds bounds) {
@@ -275,7 +308,10 @@ static void write_halved(code_writer w, const plan_node *rows) {
     learn_order(&w, piece->end, piece->whole->end, isl_pw_aff_le_set);
     restrict_instances(&w, piece);
   }
-  w.at = write_pieces(&w.at, rows, along, has_work(&w, rows), is_irregular(&w, branch));
+  ir_expr *irregular = NULL;
+  for (const plan_node *each = branch; each->kind == PLAN_BRANCH; each = each->children.items[1])
+    irregular = ir_and(w.model->ir, irregular, is_irregular(&w, each));
+  w.at = write_pieces(&w.at, rows, along, has_work(&w, rows), irregular);
   write_node(w, branch);
 }
 
@@ -330,13 +366,23 @@ static void write_node(code_writer w, const plan_node *node) {
     break;
   case PLAN_PACK:
     write_packing(&w, node);
-    w.pack = node;
+
     write_node(w, node->children.items[0]);
     break;
   case PLAN_STATEMENT:
     write_statement(w, node);
     break;
   }
+}
+
+static int depth_of_blocks(const loop_model *model, const plan_node *plan) {
+  int depth = 0;
+  node_list nodes = plan_nodes(model, (plan_node *)plan);
+  list_each (node, nodes) {
+    int own = heaviest_statement(model, (*node)->statements)->depth;
+    depth = (*node)->kind == PLAN_PACK && own > depth ? own : depth;
+  }
+  return depth;
 }
 
 planned_loops codegen_loops(loop_model *model, const plan_node *plan, const storage_plan *storage) {
@@ -350,6 +396,7 @@ planned_loops codegen_loops(loop_model *model, const plan_node *plan, const stor
       .model = model,
       .storage = storage,
       .loops = &loops,
+      .block_depth = depth_of_blocks(model, plan),
       .at = ir_build_function(ir, loops.function),
       .known = model_keep_set(model, isl_set_universe(isl_space_params_alloc(model->isl, 0))),
       .instances = arena_array(model->memory, isl_set *, model->statements.count)};

@@ -126,7 +126,7 @@ static bool add_axis(loop_model *model, const plan_node *plan, heap_buffer *buff
   storage_axis axis = {d, bounds.low, count};
   const plan_node *tile = tile_along(model, plan, array, d);
   if (tile)
-    axis = (storage_axis){d, ir_use(ir, tile->first),
+    axis = (storage_axis){d, ir_max(ir, ir_use(ir, tile->first), bounds.low),
                           ir_min(ir, count, ir_number(ir, tile->amount.value))};
   list_push(model->memory, buffer->axes, axis);
   return true;
@@ -155,24 +155,25 @@ static bool house_scalar(loop_model *model, plan_node *plan, storage_plan *stora
 }
 
 /* With one to spare, the panels' rows do not all compete for one set of the cache. */
-int64_t storage_panel_rows(const plan_node *pack) {
-  return pack->along->amount.value + (pack->panel != pack->across);
+int64_t storage_spare_rows(const plan_node *pack) {
+  return pack->panel != pack->across;
 }
 
 static void house_packs(loop_model *model, storage_plan *storage, const plan_node *pack) {
   const ir_machine *machine = &model->job->settings->machine;
   int64_t items = 0;
   for (int i = 0; i < machine->isa_count; i++) {
-    int64_t here =
-        plan_amount_on(pack->across->amount, machine->isas[i]) * storage_panel_rows(pack);
+    const ir_isa *isa = machine->isas[i];
+    int64_t rows = plan_amount_on(pack->along->amount, isa) + storage_spare_rows(pack);
+    int64_t here = plan_amount_on(pack->across->amount, isa) * rows;
     items = here > items ? here : items;
   }
-  list_each (access, pack->packed) {
-    int64_t bytes = items * ir_type_bytes((*access)->type);
+  list_each (operand, pack->packed) {
+    int64_t bytes = items * ir_type_bytes(operand->value->type);
     ir_var *pointer = model->job->input->clauses.no_heap
                           ? ir_new_storage(model->ir, "packed", bytes)
                           : add_buffer(model, storage, "packed", bytes)->pointer;
-    table_put(&storage->packs, *access, pointer);
+    table_put(&storage->packs, operand->access, pointer);
   }
 }
 

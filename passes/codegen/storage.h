@@ -30,8 +30,8 @@ typedef struct {
   LIST(heap_buffer *) buffers;
 } storage_plan;
 
-/* The rows that each panel of a pack has room for. */
-int64_t storage_panel_rows(const plan_node *pack);
+/* The rows that each panel of a pack has room for beyond its own. */
+int64_t storage_spare_rows(const plan_node *pack);
 
 /* False if the plan needs a heap that the region may not use. */
 bool storage_assign(loop_model *model, plan_node *plan, storage_plan *storage);

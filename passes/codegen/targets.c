@@ -34,10 +34,15 @@ static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_
     ir_rewriter_bind(&rewriter, size->var, ir_number(ir, plan_amount_on(size->amount, isa)));
   copy->body = ir_rewrite_block(&rewriter, &planned->body);
   ir_block all = ir_all_stmts(ir, &copy->body);
-  list_each (statement, all)
+  list_each (each, all) {
+    ir_stmt *loop = *each;
     list_each (copies, loops->copies)
-      if ((*statement)->kind == IR_FOR && (*statement)->var == copies->var)
-        (*statement)->plan.copies = (int)plan_amount_on(copies->amount, isa);
+      if (loop->kind == IR_FOR && loop->var == copies->var)
+        loop->plan.copies = (int)plan_amount_on(copies->amount, isa);
+    list_each (trips, loops->most_trips)
+      if (loop->kind == IR_FOR && loop->var == trips->var)
+        loop->plan.most_trips = (int)plan_amount_on(trips->amount, isa);
+  }
   return copy;
 }
 

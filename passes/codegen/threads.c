@@ -84,8 +84,8 @@ void write_sharing(const code_writer *w, const plan_node *node, ir_stmt *loop) {
   }
   node_list inside = plan_nodes(model, (plan_node *)node);
   list_each (pack, inside)
-    list_each (access, (*pack)->packed)
-      add_private(w, loop, table_get(&w->storage->packs, *access));
+    list_each (operand, (*pack)->packed)
+      add_private(w, loop, table_get(&w->storage->packs, operand->access));
 }
 
 static ir_expr *size_for(ir_context *ir, ir_expr *span, ir_expr *tiles, int64_t multiple) {

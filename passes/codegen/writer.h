@@ -19,9 +19,9 @@ typedef struct {
   ir_builder at;
   isl_set *known;      /* about the parameters, which include the loops' variables */
   isl_set **instances; /* of each statement, in this iteration of the loops so far */
+  int block_depth;     /* of the deepest statement that has a packed register block, or 0 */
   bool in_full_tile;
   bool has_no_loop; /* the nearest loop of the plan has one iteration, and is not written */
-  const plan_node *pack;
   LIST(gathering) gatherings;
   table *shared_counters; /* of the loops that threads share, by node */
 } code_writer;
@@ -31,12 +31,17 @@ typedef struct {
 /* Writes the one instance of the statement that the loops round `leaf` are at. */
 void write_instance(const code_writer *w, const plan_node *leaf);
 
-/* Fills the buffers of a PLAN_PACK. */
-void write_packing(const code_writer *w, const plan_node *pack);
-
 /* Before and after a loop that regroups updates. */
 void write_gathering_start(code_writer *w, const plan_node *loop);
 void write_gathering_end(const code_writer *w, const plan_node *loop);
+
+/* packing.c */
+
+/* Fills the buffers of a PLAN_PACK. */
+void write_packing(const code_writer *w, const plan_node *pack);
+
+/* In the loop over a register block's rows, fetches what the next rows will need. */
+void write_block_prefetches(const code_writer *w, const plan_node *rows, const plan_node *pack);
 
 /* pieces.c: writes the loop over the pieces of a tile, and returns the place for one's code. */
 ir_builder write_pieces(const ir_builder *at, const plan_node *rows, const plan_node *along,
@@ -60,7 +65,9 @@ ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_
 void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number);
 void write_stage_start(const code_writer *w, const plan_node *stages, int stage);
 
-/* loops.c: a tile's size. */
+/* loops.c */
+
+ir_expr *writer_amount(const code_writer *w, plan_amount amount);
 ir_expr *writer_tile_size(const code_writer *w, const plan_node *tile);
 
 #endif

@@ -49,7 +49,7 @@ static uint64_t hash_expr(const ir_expr *e) {
 
 static bool same_access(ir_access a, ir_access b) {
   return a.alias_class == b.alias_class && a.exclusive == b.exclusive &&
-         a.always_readable == b.always_readable;
+         a.is_unchanged == b.is_unchanged && a.always_readable == b.always_readable;
 }
 
 static bool same_expr(const ir_expr *a, const ir_expr *b) {

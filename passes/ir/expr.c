@@ -23,21 +23,14 @@ const ir_callee *ir_callee_of_function(ir_context *ir, ir_function *function) {
 
 const ir_callee *ir_callee_of_builtin(ir_context *ir, ir_builtin builtin) {
   static const char *const names[] = {
-      [IR_BUILTIN_SQRT] = "sqrt",
-      [IR_BUILTIN_FMA] = "fma",
-      [IR_BUILTIN_FMIN] = "fmin",
-      [IR_BUILTIN_FMAX] = "fmax",
-      [IR_BUILTIN_COPYSIGN] = "copysign",
-      [IR_BUILTIN_FLOOR] = "floor",
-      [IR_BUILTIN_CEIL] = "ceil",
-      [IR_BUILTIN_TRUNC] = "trunc",
-      [IR_BUILTIN_RINT] = "rint",
-      [IR_BUILTIN_MALLOC] = "malloc",
-      [IR_BUILTIN_FREE] = "free",
-      [IR_BUILTIN_MEMMOVE] = "memmove",
-      [IR_BUILTIN_MEMSET] = "memset",
-      [IR_BUILTIN_PREFETCH] = "prefetch",
-      [IR_BUILTIN_STORE_FENCE] = "store_fence",
+      [IR_BUILTIN_SQRT] = "sqrt",         [IR_BUILTIN_FMA] = "fma",
+      [IR_BUILTIN_FMIN] = "fmin",         [IR_BUILTIN_FMAX] = "fmax",
+      [IR_BUILTIN_COPYSIGN] = "copysign", [IR_BUILTIN_FLOOR] = "floor",
+      [IR_BUILTIN_CEIL] = "ceil",         [IR_BUILTIN_TRUNC] = "trunc",
+      [IR_BUILTIN_RINT] = "rint",         [IR_BUILTIN_LANE_BEFORE] = "lane_before",
+      [IR_BUILTIN_MALLOC] = "malloc",     [IR_BUILTIN_FREE] = "free",
+      [IR_BUILTIN_MEMMOVE] = "memmove",   [IR_BUILTIN_MEMSET] = "memset",
+      [IR_BUILTIN_PREFETCH] = "prefetch", [IR_BUILTIN_STORE_FENCE] = "store_fence",
   };
   ir_effect effect = builtin >= IR_BUILTIN_MALLOC ? IR_EFFECT_ANY : IR_EFFECT_NONE;
   ir_callee model = {.name = names[builtin], .builtin = builtin, .effect = effect};

@@ -71,6 +71,8 @@ typedef enum {
   IR_BUILTIN_CEIL,
   IR_BUILTIN_TRUNC,
   IR_BUILTIN_RINT,
+  /* Only inside the vectoriser: the first operand in the lane before, or else the second. */
+  IR_BUILTIN_LANE_BEFORE,
   IR_BUILTIN_MALLOC,
   IR_BUILTIN_FREE,
   IR_BUILTIN_MEMMOVE,
@@ -166,6 +168,8 @@ typedef struct {
   /* In the innermost loop round it, nothing touches this location through another address
      expression. So if the address is invariant there, its value may stay in a register. */
   bool exclusive;
+  /* A load that never reads what the two innermost loops round it have stored in their run. */
+  bool is_unchanged;
   /* A load that cannot fault even where its guard is false. */
   bool always_readable;
   /* A store of a whole aligned vector that need not be cached. Other threads may not see it until
@@ -226,6 +230,11 @@ typedef struct {
   bool vector;
   int copies;
   ir_sharing threads;
+  int slope;
+  int most_trips; /* 0 if there is no telling */
+  bool is_minor;  /* it has a small share of the work, so its code should be small */
+
+  bool pads; /* what its copies leave over may as well take a whole turn */
 } ir_loop_plan;
 
 typedef struct ir_stmt ir_stmt;
@@ -263,6 +272,8 @@ struct ir_function {
   /* Its loops hold long chains of operations that are best run side by side, not in turn. */
   bool interleaves;
   bool is_never_inlined;
+  /* Its statements stand in the order that needs the fewest registers. */
+  bool keeps_order;
   void *host;     /* the plugin's own name for it, once it has one */
   bool is_common; /* all functions of its name are alike, so a file needs only one */
 };

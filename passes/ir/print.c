@@ -154,6 +154,8 @@ static void print_for(text *out, const ir_stmt *loop, int indent) {
     text_add(out, " vector");
   if (loop->plan.threads != IR_ALONE)
     text_add(out, loop->plan.threads == IR_SHARED ? " threads" : " wavefront");
+  if (loop->plan.slope > 0)
+    text_add(out, " slope %d", loop->plan.slope);
   if (loop->plan.copies > 1)
     text_add(out, " copies %d", loop->plan.copies);
   print_braced(out, &loop->body, indent);

@@ -38,6 +38,15 @@ isl_map *dependences_between(const model_access *a, const model_access *b) {
   return in_source_order(a->statement, b->statement, conflicts(a->relation, b->relation));
 }
 
+bool dependences_flow_nearby(const model_access *store, const model_access *load) {
+  isl_map *pairs = dependences_between(store, load);
+  for (int d = 0; d + 2 < load->statement->depth; d++)
+    pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+  bool flows = isl_map_is_empty(pairs) != isl_bool_true;
+  isl_map_free(pairs);
+  return flows;
+}
+
 /* All that one statement reads, or writes, in one array. */
 typedef struct {
   const model_access *first;

@@ -10,25 +10,17 @@
 enum {
   LONG_FOLD = 256,
   SHORT_FOLD = 64,
+  LONE_FOLD = 1024,
   FEW_ROWS = 96,
   PARTIAL_FOLD = 128,
   LEAST_ROWS = 6,
   LEAST_FOLD = 8,
-  MANY_ROW_BYTES = 240 * 8,
   PACKED_ROW_BYTES = 1024, /* times a long fold, half of a small second-level cache */
   LONE_WIDTH = 16,         /* results in a tile that has no rows to share an operand */
   WIDEST_BLOCK_BYTES = 256,
-  MAX_PACKED = 2,
+
   MAX_BLOCK_OPERATIONS = 8,
 };
-
-typedef struct {
-  const model_statement *statement;
-  const model_access *store;
-  int across; /* the vector loop */
-  int along;  /* the fold */
-  int rows;   /* the jammed loop, or NO_COUNTER */
-} block_form;
 
 static const model_access *only_store(const model_statement *statement) {
   const model_access *store = NULL;
@@ -37,7 +29,7 @@ static const model_access *only_store(const model_statement *statement) {
       return NULL;
     store = (*access)->writes ? *access : store;
   }
-  return store && !store->guard && store->type.kind != IR_OPAQUE ? store : NULL;
+  return store && store->type.kind != IR_OPAQUE ? store : NULL;
 }
 
 /* The loads that are the same for all rows can be packed, so their strides hardly matter. */
@@ -57,7 +49,7 @@ static bool shares_operands(const block_form *form, int v, int u) {
   return statement_reuses(form->statement, v, u) && statement_reuses(form->statement, u, v);
 }
 
-static block_form find_form(const model_statement *statement, dimension_set free_set) {
+block_form block_form_of(const model_statement *statement, dimension_set free_set) {
   block_form form = {statement, only_store(statement), NO_COUNTER, NO_COUNTER, NO_COUNTER};
   dimension_set folds = statement_folds_along(statement) & free_set;
   if (!form.store || statement->calls > 0 || statement->operations > MAX_BLOCK_OPERATIONS)
@@ -81,25 +73,6 @@ static block_form find_form(const model_statement *statement, dimension_set free
       }
     }
   return form;
-}
-
-/* Without rows, tiles only help where they make independent what is not in the whole nest. */
-dimension_set blocks_want_expansion(const plan_scope *scope, const model_statement *statement) {
-  block_form form = find_form(statement, scope_free(scope, statement));
-  if (form.across == NO_COUNTER || form.along != statement->depth - 1)
-    return 0;
-  if (form.rows != NO_COUNTER)
-    return 1U << form.across | 1U << form.rows;
-  bool triangular = statement_couples(statement, form.across, 1U << form.along);
-  return triangular && statement->depth == 2 ? 1U << form.across : 0;
-}
-
-static bool can_pack(const block_form *form, const model_access *load) {
-  if (load->writes || load->guard || load->array->is_scalar || load->type.kind == IR_POINTER ||
-      load->type.kind == IR_OPAQUE || access_moves(load, form->rows) ||
-      !access_moves(load, form->across) || !access_moves(load, form->along))
-    return false;
-  return !ir_contains_op(load->address, IR_SELECT);
 }
 
 static isl_set *touched_in(isl_set *tile, const model_access *access) {
@@ -210,8 +183,9 @@ static block_tiles place_tiles(plan_scope *scope, const row_list *band, const bl
   const planner *p = scope->planner;
   const model_statement *statement = form->statement;
   int bytes = statement_element_bytes(statement);
-  bool is_short = p->clauses->no_heap || (!plain && form->rows == NO_COUNTER);
-  int64_t fold = is_short ? SHORT_FOLD : plain ? LONG_FOLD : PARTIAL_FOLD;
+  int64_t fold = form->rows == NO_COUNTER ? LONE_FOLD
+                 : p->clauses->no_heap    ? SHORT_FOLD
+                                          : PARTIAL_FOLD;
   const schedule_row *across = row_for(band, statement, form->across);
   block_tiles tiles = {0};
   if (form->rows == NO_COUNTER) {
@@ -246,19 +220,25 @@ static const plan_node *place_piece(plan_scope *scope, const plan_node *whole, i
 static plan_node *plan_packing(const loop_model *model, plan_node *parent, const block_form *form,
                                const block_tiles *tiles) {
   statement_set alone = statement_bit(form->statement);
-  plan_node *pack = plan_add(model, parent, PLAN_PACK, alone);
-  pack->panel = pack->across = tiles->across;
-  pack->along = tiles->along;
-  int most = model->job->input->clauses.no_heap ? 1 : MAX_PACKED;
-  list_each (load, form->statement->accesses)
-    if (pack->packed.count < most && can_pack(form, *load))
-      list_push(model->memory, pack->packed, *load);
+  plan_node *columns = plan_add(model, parent, PLAN_PACK, alone);
+  columns->panel = columns->across = tiles->across;
+  columns->along = tiles->along;
+  pack_operands(model, columns, form->rows, false);
   if (!tiles->has_panels)
-    return pack;
+    return columns;
+  parent =
+      plan_add_tile(model, columns, alone, tiles->rows, (plan_amount){.kind = AMOUNT_BLOCK_ROWS});
+  plan_node rows = {.kind = PLAN_PACK, .parent = parent, .statements = alone};
+  rows.panel = rows.across = tiles->along;
+  rows.along = parent;
+  pack_operands(model, &rows, form->across, true);
+  if (rows.packed.count > 0) {
+    parent = plan_add(model, parent, PLAN_PACK, alone);
+    *parent = rows;
+  }
   plan_amount width = {AMOUNT_BLOCK_WIDTH, statement_element_bytes(form->statement)};
-  parent = plan_add_tile(model, pack, alone, tiles->rows, (plan_amount){.kind = AMOUNT_BLOCK_ROWS});
   parent = plan_add_tile(model, parent, alone, tiles->across->row, width);
-  pack->panel = parent;
+  columns->panel = parent;
   return parent;
 }
 
@@ -290,17 +270,43 @@ static bool is_worth_blocking(const plan_scope *scope, const row_list *band,
   if (form->rows == NO_COUNTER) {
     loop_shape shape = shape_choose(scope, band);
     bool alone = scope->statements == statement_bit(statement);
-    if (shape.vector &&
-        (alone || shape.cost <= cost_as_vector(statement, form->across, 1U << form->along)))
+    double cost = cost_as_vector(statement, form->across, 1U << form->along);
+    /* With one statement, tiles free nothing, and have to be much better. */
+    if (shape.vector && shape.cost <= (alone ? 3 * cost : cost))
       return false;
   }
   return stores_apart(scope, form);
 }
 
+static plan_scope enter_branch(plan_scope scope, const block_form *form, const block_tiles *tiles) {
+  loop_model *model = scope.planner->model;
+  isl_set *irregular = irregular_tiles(&scope, form);
+  scope.parent = plan_add(model, scope.parent, PLAN_BRANCH, scope.statements);
+  scope.parent->irregular = irregular;
+  plan_full_tile(model, scope.parent, form, tiles);
+  return scope;
+}
+
+/* Whether the tiles of one statement's blocks can be full of another's, in another part of the
+   space, as on the two sides of a diagonal. */
+static bool shares_tiles(const plan_scope *scope, const row_list *band, const block_form *first,
+                         const block_form *other) {
+  const model_statement *a = first->statement;
+  const model_statement *b = other->statement;
+  if (a == b || first->rows == NO_COUNTER || other->rows == NO_COUNTER ||
+      nest_common_depth(a->parent, b->parent) == a->depth ||
+      statement_element_bytes(a) != statement_element_bytes(b))
+    return false;
+  return row_for(band, a, first->rows) == row_for(band, b, other->rows) &&
+         row_for(band, a, first->across) == row_for(band, b, other->across) &&
+         row_for(band, a, first->along) == row_for(band, b, other->along) &&
+         is_worth_blocking(scope, band, other);
+}
+
 bool plan_as_blocks(const plan_scope *scope, const row_list *band) {
   planner *p = scope->planner;
   const model_statement *statement = scope_heaviest(scope);
-  block_form form = find_form(statement, scope_free(scope, statement));
+  block_form form = block_form_of(statement, scope_free(scope, statement));
   if (p->clauses->no_vectors || p->clauses->tile_size_count > 0 || scope_has_open_scalar(scope) ||
       !is_worth_blocking(scope, band, &form))
     return false;
@@ -313,46 +319,20 @@ bool plan_as_blocks(const plan_scope *scope, const row_list *band) {
     plan_full_tile(p->model, inner.parent, &form, &tiles);
     return true;
   }
-  if (tiles.rows) {
+  if (tiles.rows)
     place_piece(&inner, tiles.of_rows, LEAST_ROWS);
-    tiles.along = place_piece(&inner, tiles.along, LEAST_FOLD);
-  }
-  isl_set *irregular = irregular_tiles(&inner, &form);
-  inner.parent = plan_add(p->model, inner.parent, PLAN_BRANCH, scope->statements);
-  inner.parent->irregular = irregular;
-  plan_full_tile(p->model, inner.parent, &form, &tiles);
-  plan_statements(&inner);
-  return true;
-}
-
-static dimension_set expansion_of(const plan_scope *scope, const model_statement *statement) {
-  dimension_set wanted = 0;
-  list_each (access, statement->accesses)
-    wanted |= (*access)->array->is_scalar ? scope->planner->expanded[(*access)->array->number] : 0;
-  return wanted;
-}
-
-/* The loops outside the block stay round all users of its scalars. If the block's outermost loop
-   carries nothing, so does a tile of that, and the buffers are no larger than the tile. */
-bool plan_round_expansion(const plan_scope *scope) {
-  planner *p = scope->planner;
-  const model_statement *statement = scope_heaviest(scope);
-  dimension_set free_set = scope_free(scope, statement);
-  dimension_set wanted = expansion_of(scope, statement) & free_set;
-  if (scope->expanding || scope->tiled || wanted == 0)
-    return false;
-  int outermost = __builtin_ctz(free_set);
-  row_list band = band_for_loops(scope);
-  const schedule_row *row = row_for(&band, statement, outermost);
-  plan_scope inner = *scope;
-  if (row && !has_dimension(wanted, outermost)) {
-    inner = scope_enter_loop(scope, row);
-  } else {
-    if (row && row_all_signs(p, row, &scope->dependences) == 0)
-      inner =
-          scope_enter_tile(scope, row, fixed(MANY_ROW_BYTES / statement_element_bytes(statement)));
-    inner.tiled = false;
-    inner.expanding = true;
+  else
+    place_piece(&inner, tiles.across, LONE_WIDTH);
+  tiles.along = place_piece(&inner, tiles.along, tiles.rows ? LEAST_FOLD : LONE_WIDTH);
+  inner = enter_branch(inner, &form, &tiles);
+  list_each (other, p->model->statements) {
+    if (!statement_in(scope->statements, *other))
+      continue;
+    block_form second = block_form_of(*other, scope_free(scope, *other));
+    if (shares_tiles(scope, band, &form, &second)) {
+      inner = enter_branch(inner, &second, &tiles);
+      break;
+    }
   }
   plan_statements(&inner);
   return true;

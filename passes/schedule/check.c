@@ -88,6 +88,14 @@ static bool threads_keep(const checker *c, const plan_node *node, isl_map *pairs
   return never(c, node, pairs, isl_pw_aff_lt_map) && never(c, node, pairs, isl_pw_aff_gt_map);
 }
 
+/* Pairs in different lanes must be on different diagonals, in their order. */
+static bool diagonals_keep(const checker *c, const plan_node *loop, isl_map *pairs) {
+  isl_map *apart = compared(c, loop, pairs, isl_pw_aff_lt_map);
+  bool kept = never(c, &(plan_node){.row = loop->diagonal}, apart, isl_pw_aff_ge_map);
+  isl_map_free(apart);
+  return kept;
+}
+
 static bool row_keeps(checker c, const plan_node *node, isl_map *pairs) {
   if (node->threads != IR_ALONE && !threads_keep(&c, node, pairs))
     return false;
@@ -96,8 +104,10 @@ static bool row_keeps(checker c, const plan_node *node, isl_map *pairs) {
   if (ordered ? !cannot_happen(&c, compared(&c, node, pairs, isl_pw_aff_gt_map))
               : lockstep && !may_share_update(&c, node, pairs))
     return false;
+  if (ordered && node->diagonal && !diagonals_keep(&c, node, pairs))
+    return false;
   /* Pairs in different iterations may still meet in one tile, or in lockstep. */
-  bool separates = node->kind == PLAN_LOOP && !(lockstep && ordered);
+  bool separates = node->kind == PLAN_LOOP && !(lockstep && ordered && !node->diagonal);
   isl_map *left = separates ? compared(&c, node, pairs, isl_pw_aff_eq_map) : isl_map_copy(pairs);
   bool kept = keeps(c, node->children.items[0], left);
   isl_map_free(left);
@@ -127,11 +137,13 @@ static bool branch_keeps(checker c, const plan_node *node, isl_map *pairs) {
 
 /* A packed copy goes stale if the tile writes what was copied. */
 static bool pack_keeps(checker c, const plan_node *node, isl_map *pairs) {
-  list_each (load, node->packed)
-    list_each (store, (*load)->statement->accesses)
-      if ((*store)->writes && (*store)->array == (*load)->array &&
-          !cannot_happen(&c, dependences_between(*store, *load)))
+  list_each (operand, node->packed) {
+    const model_access *load = operand->access;
+    list_each (store, load->statement->accesses)
+      if ((*store)->writes && (*store)->array == load->array &&
+          !cannot_happen(&c, dependences_between(*store, load)))
         return false;
+  }
   return keeps(c, node->children.items[0], pairs);
 }
 

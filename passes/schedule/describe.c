@@ -20,8 +20,9 @@ const char *plan_row_name(const loop_model *model, const schedule_row *row, stat
 }
 
 static void print_packed(text *out, const plan_node *pack) {
-  list_each (access, pack->packed)
-    text_add(out, "%s'%s'", access == pack->packed.items ? "" : " and ", (*access)->array->name);
+  list_each (operand, pack->packed)
+    text_add(out, "%s'%s'", operand == pack->packed.items ? "" : " and ",
+             operand->access->array->name);
 }
 
 static void print_written(text *out, const model_statement *statement) {
@@ -49,6 +50,8 @@ static void print_heading(text *out, const loop_model *model, const plan_node *n
              node->reduces ? ", regrouped" : "");
     if (amount > 1)
       text_add(out, ", %" PRId64 " at a time", amount);
+    if (node->diagonal)
+      text_add(out, ", along diagonals %s", plan_row_name(model, node->diagonal, node->statements));
   } else if (node->kind == PLAN_PACK) {
     text_add(out, "pack ");
     print_packed(out, node);
@@ -100,8 +103,10 @@ static void note_path(summary_parts *parts, const loop_model *model, const plan_
     return;
   note_path(parts, model, node->parent, statement, isa);
   int64_t amount = plan_amount_on(node->amount, isa);
-  if (node->kind == PLAN_PACK)
+  if (node->packed.count > 0) {
+    text_separate(&parts->packed, " and ");
     print_packed(&parts->packed, node);
+  }
   if (!node->row || node->whole || is_under_pack(node) || node->amount.kind == AMOUNT_SLAB)
     return;
   const char *row = plan_row_name(model, node->row, statement);
@@ -111,6 +116,8 @@ static void note_path(summary_parts *parts, const loop_model *model, const plan_
     return;
   }
   text_separate(&parts->order, " ");
+  if (node->diagonal)
+    text_add(&parts->order, "%s ", plan_row_name(model, node->diagonal, statement));
   text_add(&parts->order, "%s", row);
   if (amount > 1) {
     text_separate(&parts->block, " x ");

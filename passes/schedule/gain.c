@@ -8,12 +8,16 @@
    remainders. GCC may vectorise an innermost loop just as well, so that needs the most. */
 enum {
   LEAST_WORK = REGION_LEAST_WORK,
+  LEAST_PACKED_WORK = 1536,
   LEAST_TABLE_WORK = 16384,
   LEAST_WORK_A_ROW = 64, /* for each table of rows, which the guard has to sort */
   LEAST_TRIPS_INNERMOST = 32,
   LEAST_TRIPS_OUTER = 16,
   LEAST_TRIPS_IN_BLOCK = 8,
+  LEAST_TRIPS_PACKED = 12,
   LEAST_TRIPS_ON_DIAGONALS = 64,
+  LEAST_VECTOR_DIAGONALS = 128,
+  LEAST_TRIPS_BETWEEN_DIAGONALS = 256,
   LEAST_TRIPS_FOR_FULL_TILES = 96,
   LEAST_TRIPS_REGROUPED = 256,
   MOST_COUNTED_TRIPS = 1 << 20,
@@ -41,7 +45,8 @@ static placement placement_of(loop_model *model, const plan_node *leaf) {
   for (const plan_node *node = leaf; node; node = node->parent) {
     int d = dimension_of(node, leaf->statement);
     where.in_full_tile |= node->kind == PLAN_BRANCH;
-    where.on_diagonals |= d == SEVERAL_COUNTERS;
+    where.is_packed |= node->kind == PLAN_PACK;
+    where.on_diagonals |= d == SEVERAL_COUNTERS || node->diagonal;
     where.tiled_if = node->tiles_if ? node->tiles_if : where.tiled_if;
     if (d < 0)
       continue;
@@ -132,12 +137,17 @@ static int least_trips(const placement *where, int d) {
   bool in_block = d == where->jammed || has_dimension(where->inside, d);
   int triangle = where->rival == RIVAL_SCALAR ? LEAST_TRIPS_FOR_FULL_TILES
                                               : LEAST_TRIPS_FOR_FULL_TILES_AGAINST_VECTORS;
+  if (where->in_full_tile && statement_couplings(statement, where->vector, where->inside) > 1)
+    triangle = LEAST_TRIPS_BETWEEN_DIAGONALS;
   if (where->in_full_tile && (d == where->vector || in_block))
     return statement_couples(statement, d, ~0U) ? triangle : LEAST_TRIPS_OUTER;
+  if (where->on_diagonals && d == statement->depth - 1)
+    return where->vector == NO_COUNTER ? LEAST_TRIPS_ON_DIAGONALS : LEAST_VECTOR_DIAGONALS;
   if (where->on_diagonals)
-    return d == statement->depth - 1   ? LEAST_TRIPS_ON_DIAGONALS
-           : d == statement->depth - 2 ? LEAST_TRIPS_OUTER
-                                       : 0;
+    return d == statement->depth - 2 ? LEAST_TRIPS_OUTER : 0;
+  if (where->is_packed &&
+      (d == where->vector || (d == where->jammed && where->rival != RIVAL_SCALAR)))
+    return LEAST_TRIPS_PACKED;
   if (d == where->vector && where->regrouped)
     return LEAST_TRIPS_REGROUPED;
   if (d == where->vector)
@@ -203,8 +213,10 @@ static ir_expr *placement_pays_if(loop_model *model, const placement *where) {
   ir_context *ir = model->ir;
   const model_statement *statement = where->statement;
 
-  ir_expr *pays = ir_and(ir, beats_vectors(model, where),
-                         statement_has_instances(model, statement, ~0U, LEAST_WORK));
+  ir_expr *pays =
+      ir_and(ir, beats_vectors(model, where),
+             statement_has_instances(model, statement, ~0U,
+                                     where->is_packed ? LEAST_PACKED_WORK : LEAST_WORK));
   int work_a_row =
       where->rival == RIVAL_SCALAR ? LEAST_WORK_A_ROW : LEAST_WORK_A_ROW_AGAINST_VECTORS;
   if (count_tables(model) > 0)

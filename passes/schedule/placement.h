@@ -20,6 +20,7 @@ typedef struct {
   int jammed;
   dimension_set inside; /* the vector loop */
   bool in_full_tile;
+  bool is_packed;
   bool on_diagonals;
   bool regrouped;
   ir_expr *tiled_if; /* if it has tiles that only large data get */

@@ -47,11 +47,16 @@ typedef enum {
      full box of one statement's instances, none of which reads what another writes but for the
      element that it updates. */
   PLAN_BRANCH,
-  /* Copies what `packed` read in the tiles of `across` and `along` to buffers, a row of the
+  /* Copies the `packed` values in the tiles of `across` and `along` to buffers, a row of the
      first for each value of the second, and has the child read those. */
   PLAN_PACK,
   PLAN_STATEMENT,
 } plan_kind;
+
+typedef struct {
+  const model_access *access;
+  ir_expr *value; /* the load, or all that the statement makes of it and of fixed values alone */
+} packed_operand;
 
 typedef struct plan_node plan_node;
 struct plan_node {
@@ -72,6 +77,8 @@ struct plan_node {
   int64_t least;
   bool vector;
   bool reduces; /* a vector loop regroups the updates whose address it does not move */
+  /* Its lanes are at one value of this row, which adds the counter of the loop inside. */
+  const schedule_row *diagonal;
 
   /* Threads share its iterations, and each folds its own part of the `folded` updates. In a
      wavefront each tile stays behind the one before it along `pace`: the next tile inside, or a
@@ -82,7 +89,7 @@ struct plan_node {
   statement_set serial_stages;
 
   isl_set *irregular;
-  access_list packed;
+  LIST(packed_operand) packed;
   const plan_node *across;
   const plan_node *along;
   const plan_node *panel; /* `across`, or a tile inside it, each of which is packed by itself */

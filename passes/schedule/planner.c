@@ -198,17 +198,6 @@ void plan_statements(const plan_scope *scope) {
   }
 }
 
-static void allow_expansions(const plan_scope *scope) {
-  planner *p = scope->planner;
-  if (p->effort != EFFORT_FULL || p->clauses->no_heap || p->clauses->no_tiles)
-    return;
-  list_each (statement, p->model->statements) {
-    dimension_set wanted = blocks_want_expansion(scope, *statement);
-    list_each (access, (*statement)->accesses)
-      p->expanded[(*access)->array->number] |= wanted;
-  }
-}
-
 plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
                          schedule_effort effort) {
   planner p = {.model = model,
@@ -221,7 +210,7 @@ plan_node *schedule_plan(loop_model *model, const dependence_list *dependences,
     scope.statements |= statement_bit(*statement);
   scope.parent = plan_add(model, NULL, PLAN_SEQUENCE, scope.statements);
   model_start_budget(model, PLAN_OPERATIONS);
-  allow_expansions(&scope);
+  expansions_allow(&scope);
   plan_statements(&scope);
   if (!p.stuck)
     plan_threads(&scope);

@@ -6,9 +6,9 @@
 
 #include "passes/schedule/schedule.h"
 
-/* isl's budget between two questions to its scheduler. */
 enum {
-  PLAN_OPERATIONS = 1500000
+  PLAN_OPERATIONS = 1500000, /* isl's budget between two questions to its scheduler */
+  MANY_ROW_BYTES = 240 * 8   /* a column of a tall tile */
 };
 
 /* A bit for each of a statement's dimensions. */
@@ -22,6 +22,8 @@ typedef struct {
   table signs; /* of each dependence along each row */
   /* By array number: the dimensions in which a scalar may get an element for each iteration. */
   dimension_set *expanded;
+  /* By statement number: the dimensions of the expansions that are allowed for its sake. */
+  dimension_set wanted[NEST_MAX_STATEMENTS];
   int questions; /* to isl's scheduler */
   bool stuck;
 } planner;
@@ -121,8 +123,10 @@ loop_shape shape_choose(const plan_scope *scope, const row_list *band);
 bool shape_allows_lockstep(planner *p, const schedule_row *row, const dependence_list *open,
                            bool *reduces);
 
-/* Whether the bounds of any of the dimensions `inner` go with the dimension `outer`. */
+/* Whether the bounds of any of the dimensions `inner` go with the dimension `outer`; and how many
+ * do. */
 bool statement_couples(const model_statement *statement, int outer, dimension_set inner);
+int statement_couplings(const model_statement *statement, int outer, dimension_set inner);
 
 /* cost.c */
 
@@ -143,6 +147,25 @@ double cost_as_vector(const model_statement *statement, int d, dimension_set ins
 /* With the scattered accesses transposed in registers. */
 double cost_as_transposition(const model_statement *statement, int d);
 
+/* blocks.c: the loops of a statement that folds into one place. */
+typedef struct {
+  const model_statement *statement;
+  const model_access *store;
+  int across; /* the vector loop */
+  int along;  /* the fold */
+  int rows;   /* the jammed loop, or NO_COUNTER */
+} block_form;
+
+/* `across` is NO_COUNTER if it has no such form. */
+block_form block_form_of(const model_statement *statement, dimension_set free_set);
+
+/* expansion.c: decides which scalars may get an element for each iteration. */
+void expansions_allow(const plan_scope *scope);
+
+/* operands.c: gives a PLAN_PACK the operands that move along both its tiles and not along the
+   dimension `still`. If `only_awkward`, it leaves those that can be read as they lie. */
+void pack_operands(const loop_model *model, plan_node *pack, int still, bool only_awkward);
+
 /* gain.c: the condition that a box round the statement's instances, in these dimensions, has at
    least `count` of them. */
 ir_expr *statement_has_instances(loop_model *model, const model_statement *statement,
@@ -160,10 +183,7 @@ void plan_threads(const plan_scope *scope);
 /* blocks.c: tiles for products and their like, with register blocks and packing. */
 bool plan_as_blocks(const plan_scope *scope, const row_list *band);
 
-/* The dimensions that the statement's scalars must be expanded in for it to get such tiles. */
-dimension_set blocks_want_expansion(const plan_scope *scope, const model_statement *statement);
-
-/* Places the loops and tiles that keep those expansions small, and plans the rest. */
+/* expansion.c: places the loops and tiles that keep expansions small, and plans the rest. */
 bool plan_round_expansion(const plan_scope *scope);
 
 /* tiles.c: other tiles for one cluster. */

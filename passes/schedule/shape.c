@@ -12,7 +12,10 @@ enum {
   LIGHT_OPERATIONS = 4,
   LIGHT_COPIES = 8,
   MEDIUM_OPERATIONS = 12,
-  MEDIUM_COPIES = 2
+  MEDIUM_COPIES = 2,
+  JAMMED_SUM_OPERATIONS = 24,
+  LONG_SUM_OPERATIONS = 64,
+  LONG_SUM_COPIES = 4
 };
 
 bool shape_allows_lockstep(planner *p, const schedule_row *row, const dependence_list *open,
@@ -62,16 +65,18 @@ static dependence_list open_at(const chooser *c, int d, dimension_set inside,
 typedef struct {
   int outer;
   dimension_set inner;
-  bool found;
+  int found;
 } coupling;
 
 static isl_stat find_coupling(isl_constraint *constraint, void *data) {
   coupling *search = data;
   bool has_outer =
       isl_constraint_involves_dims(constraint, isl_dim_set, (unsigned)search->outer, 1);
+  bool has_inner = false;
   for (int k = 0; has_outer && k < NEST_MAX_DEPTH; k++)
-    search->found |= has_dimension(search->inner, k) &&
-                     isl_constraint_involves_dims(constraint, isl_dim_set, (unsigned)k, 1);
+    has_inner |= has_dimension(search->inner, k) &&
+                 isl_constraint_involves_dims(constraint, isl_dim_set, (unsigned)k, 1);
+  search->found += has_inner;
   isl_constraint_free(constraint);
   return isl_stat_ok;
 }
@@ -83,11 +88,15 @@ static isl_stat find_coupling_in(isl_basic_set *piece, void *data) {
   return status;
 }
 
-bool statement_couples(const model_statement *statement, int outer, dimension_set inner) {
+int statement_couplings(const model_statement *statement, int outer, dimension_set inner) {
   dimension_set own = (1U << statement->depth) - 1;
-  coupling search = {outer, inner & own & ~(1U << outer), false};
+  coupling search = {outer, inner & own & ~(1U << outer), 0};
   isl_set_foreach_basic_set(statement->domain, find_coupling_in, &search);
   return search.found;
+}
+
+bool statement_couples(const model_statement *statement, int outer, dimension_set inner) {
+  return statement_couplings(statement, outer, inner) > 0;
 }
 
 /* Whether iterations of d can run in lockstep round the loops `inside`. */
@@ -221,12 +230,15 @@ static void choose_copies(const chooser *c, loop_shape *shape) {
     return;
   }
   shape->vector_copies.value = 1;
+  bool is_one_sum = statement->actions.count == 1;
   if ((shape->inside & ~bounding_dimensions(c)) == 0 || has_scattered_lanes(shape) ||
-      statement->operations > MEDIUM_OPERATIONS || statement->calls > 0)
+      statement->operations > (is_one_sum ? LONG_SUM_OPERATIONS : MEDIUM_OPERATIONS) ||
+      statement->calls > 0)
     return;
-  bool light = statement->operations <= LIGHT_OPERATIONS && statement->actions.count == 1;
-  shape->vector_copies.value = light ? LIGHT_COPIES : MEDIUM_COPIES;
-  for (int u = statement->depth - 1; light && u >= 0 && shape->jammed == NO_COUNTER; u--)
+  bool light = statement->operations <= LIGHT_OPERATIONS;
+  shape->vector_copies.value = !is_one_sum ? MEDIUM_COPIES : light ? LIGHT_COPIES : LONG_SUM_COPIES;
+  bool jams = is_one_sum && statement->operations <= JAMMED_SUM_OPERATIONS;
+  for (int u = statement->depth - 1; jams && u >= 0 && shape->jammed == NO_COUNTER; u--)
     if (has_dimension(c->free & ~within, u) && row_for(c->band, statement, u) &&
         statement_reuses(statement, v, u) && is_parallel(c, u, within)) {
       shape->jammed = u;

@@ -1,6 +1,7 @@
 /* Tiles that keep data in a cache until it is used again: through time, round a transposition, and
    as the user's clause says. The loops inside a tile are then planned as any others are. */
 #include "passes/schedule/planner.h"
+#include "passes/vector/vector.h"
 
 enum {
   TRANSPOSED_BYTES = 256,
@@ -68,6 +69,13 @@ static int closest_dimension(const model_statement *statement, dimension_set amo
   return best;
 }
 
+/* Whether a sweep reads what it has just stored, and so may run along diagonals. */
+static bool updates_in_place(const plan_scope *scope, const model_statement *statement, int time) {
+  planner *p = scope->planner;
+  dependence_list own = scope_narrow(scope, statement_bit(statement)).dependences;
+  return row_leaves_open(p, row_of_source(p, time), &own).count > 0;
+}
+
 /* One time step of a tile should fit the first-level cache in one dimension, and the second in
    more. Rows stay long, since short vector loops spend their time at the ends. */
 static bool tile_through_time(const plan_scope *scope, const row_list *band) {
@@ -85,10 +93,12 @@ static bool tile_through_time(const plan_scope *scope, const row_list *band) {
   if (rank == 0 || rank > COUNT_OF(shapes) || band->count < rank)
     return false;
   int64_t sizes[NEST_MAX_DEPTH] = {shapes[rank - 1].steps};
+  int64_t across =
+      updates_in_place(scope, statement, time) ? DIAGONAL_ROWS : shapes[rank - 1].across;
   for (int i = 1; i < band->count; i++)
     sizes[i] = last_dimension(band->items[i], statement) == closest
                    ? shapes[rank - 1].row_bytes / statement_element_bytes(statement)
-                   : shapes[rank - 1].across;
+                   : across;
   int64_t in_cache = shapes[rank - 1].array_bytes / statement_element_bytes(statement);
   return place_tiles(scope, band, sizes,
                      statement_has_instances(scope->planner->model, statement, space, in_cache));

@@ -39,7 +39,8 @@ static void note_block(block_facts *facts, const ir_block *block, bool in_loop) 
       note_variable(facts, statement);
     if (statement->kind == IR_STORE)
       note_store(facts, statement->access.alias_class);
-    if (value && value->op == IR_CALL && value->callee->effect == IR_EFFECT_ANY) {
+    if (value && value->op == IR_CALL && value->callee->effect == IR_EFFECT_ANY &&
+        value->callee->builtin != IR_BUILTIN_PREFETCH) {
       facts->has_effects = true;
       note_store(facts, 0);
     }

@@ -63,7 +63,8 @@ static int own_copies(shaper *s, const body_form *form, int64_t size) {
   if (reductions_max_lanes(&s->reductions) > 0 || facts_of_block(s->ir, &form->scalar).has_loops)
     return USUAL_COPIES;
   /* A unit that masks bytes also narrows a vector by any factor at once. */
-  if (s->v->is_fallback || (has_masks(s->v, ir_unsigned(8)) && s->reductions.all.count == 0))
+  if (s->v->is_fallback || s->loop->plan.is_minor ||
+      (has_masks(s->v, ir_unsigned(8)) && s->reductions.all.count == 0))
     return 1;
   int copies = copies_to_fill(form);
   return copies == 1 && size <= SIZE_OF_A_TINY_BODY ? 2 : copies;

@@ -117,6 +117,7 @@ static ir_expr *put_steps(shaper *s, const ir_builder *at, const body_form *form
   reductions_put_turn(&s->reductions, at, from);
   if (form->copies > 1) {
     vector_step copies = {.lanes = form->copies * lanes, .streams = streams};
+    copies.once = s->loop->plan.most_trips > 0 && s->loop->plan.most_trips < 2 * copies.lanes;
     from = put_vectors(s, at, form, copies, from, to);
     streams.count = 0;
   }
@@ -167,7 +168,7 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
   int64_t least = (reduces ? LONG_REDUCED_BYTES : LONG_BYTES) * 8 / form->lane_bits;
   ir_expr *is_long = ir_le(ir, ir_number(ir, least), trips);
   prefetch_list none = {0};
-  if (ir_is_constant(is_long, 0))
+  if (ir_is_constant(is_long, 0) || s->loop->plan.is_minor || s->loop->plan.most_trips > 0)
     return put_steps(s, at, form, none, from, to);
 
   ir_block prepared = {0};
@@ -370,7 +371,8 @@ void vectorise_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop) {
     loop->plan = (ir_loop_plan){0};
     if (!facts_of_block(ir, &loop->body).has_loops)
       loop->body = skip_unneeded_work(v, &loop->body);
-    ir_append(at, loop);
+    if (!put_scalar_recurrence(v, at, loop))
+      ir_append(at, loop);
     return;
   }
   s.first = ir_new_var(ir, loop->var->name, ir_index());

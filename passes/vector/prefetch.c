@@ -125,7 +125,7 @@ prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block
                      .spelled = ir_rewriter_create(ir)};
   prefetch_list chosen = {0};
   const ir_stmt *outer = v->outer_loop;
-  if ((f.facts.has_loops && !outer) || v->is_fallback || v->machine->line_bytes == 0)
+  if (f.facts.has_loops || v->is_fallback || v->machine->line_bytes == 0)
     return chosen;
   if (outer)
     spell_out(&f, outer);
@@ -139,10 +139,10 @@ prefetch_list find_prefetches(vectoriser *v, const ir_stmt *loop, const ir_block
         ir_le(ir, ir_sub(ir, to, from), ir_number(ir, LONGEST_SHORT_ROW / stream->stride));
     stream->ahead = ir_select(ir, is_short, row, ir_number(ir, DISTANCE));
     stream->wanted = is_in_large_array(&f, stream, to);
-    stream->ends_row = f.facts.has_loops;
+
     list_push(v->memory, chosen, *stream);
   }
-  if (chosen.count > MANY_STREAMS && !f.facts.has_loops)
+  if (chosen.count > MANY_STREAMS)
     list_each (stream, chosen)
       stream->ahead = ir_number(ir, v->machine->l1_bytes / 2 / chosen.count);
   return chosen;
@@ -154,7 +154,7 @@ void put_prefetches(vectoriser *v, const ir_builder *at, prefetch_list streams, 
   list_each (stream, streams) {
     ir_expr *address =
         ir_add(ir, ir_substitute(ir, stream->address, counter, first), stream->ahead);
-    int64_t bytes = lanes * stream->stride + stream->ends_row;
+    int64_t bytes = lanes * stream->stride;
     for (int64_t done = 0; done < bytes; done += v->machine->line_bytes) {
       ir_expr *line = linear_normal(&v->linear, ir_offset(ir, address, done));
       ir_put_eval(at,

@@ -16,6 +16,7 @@ typedef struct {
   /* Wider units have copies of their own, so this one seldom runs, and its size matters more. */
   bool is_fallback;
   bool in_cache;
+  bool keeps_order;          /* as ir_function has it */
   int own_alias_class;       /* for storage of our own making */
   const ir_stmt *outer_loop; /* the nearest IR_FOR round the loop that a stage is given, or null */
   vector_outcome outcome;
@@ -65,6 +66,13 @@ void unroll_short_loop(vectoriser *v, const ir_builder *at, ir_stmt *loop);
    across the lanes, so that each lane's neighbours can be loaded together. */
 ir_block unroll_along_rows(vectoriser *v, ir_var *counter, const ir_block *body);
 
+/* diagonals.c: carries out the slope of a loop that has one. */
+void vectorise_diagonals(vectoriser *v, const ir_builder *at, ir_stmt *loop);
+
+/* recurrence.c: a scalar loop with what each iteration stores for the next in a variable. Returns
+   false, and puts nothing, if there is no such thing. */
+bool put_scalar_recurrence(vectoriser *v, const ir_builder *at, const ir_stmt *loop);
+
 /* jam.c: carries out the copies of a loop that is no vector loop. */
 void jam_copies(vectoriser *v, const ir_builder *at, ir_stmt *loop);
 
@@ -104,7 +112,7 @@ typedef struct {
   int64_t stride;
   ir_expr *ahead;  /* in bytes */
   ir_expr *wanted; /* false if the array may well be in the cache */
-  bool ends_row;   /* no later step is likely to fetch the line that this one ends in */
+
 } prefetch;
 
 typedef LIST(prefetch) prefetch_list;

@@ -218,6 +218,28 @@ static void enqueue(lockstep *l, const ir_builder *at, store_queue *queue, const
   list_push(l->v->memory, *queue, group);
 }
 
+/* A store whose guard reads what it would overwrite, as in a search for the best, soon dies out. */
+static bool is_rare(ir_context *ir, const ir_stmt *store) {
+  ir_expr_list parts = ir_parts(ir, store->guard);
+  list_each (part, parts)
+    if ((*part)->op == IR_LOAD && (*part)->operands[0] == store->address)
+      return true;
+  return false;
+}
+
+/* Where masks are vectors, a masked store can take ten times as long as another, even of no lane.
+ */
+static void put_consecutive(lockstep *l, const ir_builder *at, const ir_stmt *store) {
+  ir_expr *value = widen(l, store->value);
+  ir_expr *guard = widen_guard(l, store->guard, value->type.bits);
+  ir_builder taken = *at;
+  if (guard && guard->type.lanes > 1 && !has_masks(l->v, ir_unsigned(8)) && is_rare(l->ir, store)) {
+    guard = put_named(at, "stores", guard);
+    taken = put_when(at, ir_unary(l->ir, IR_ANY_LANE, guard));
+  }
+  put_store_as(&taken, lane_address(l, store->address, 0), value, store->access, guard);
+}
+
 void put_lockstep_store(lockstep *l, const ir_builder *at, store_queue *queue,
                         const ir_stmt *store) {
   ir_type type = store->value->type;
@@ -228,8 +250,7 @@ void put_lockstep_store(lockstep *l, const ir_builder *at, store_queue *queue,
   const int64_t *offsets = has_vector_form(type) ? lane_offsets(l, store->address, type) : NULL;
   bool masked = varies(&l->variance, store->guard);
   if (is_consecutive(l, offsets) && (!masked || has_masks(l->v, type)))
-    put_store_as(at, lane_address(l, store->address, 0), widen(l, store->value), store->access,
-                 widen_guard(l, store->guard, type.bits));
+    put_consecutive(l, at, store);
   else if (store->guard)
     put_guarded(l, at, store, offsets);
   else if (has_vector_form(type) && facts_is_invariant(&l->scope->facts, store->address))

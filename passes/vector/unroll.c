@@ -1,5 +1,5 @@
 /* Plain unrolling, which keeps the order of everything and so needs no plan. */
-#include "passes/vector/lanes.h"
+#include "passes/vector/recurrence.h"
 
 enum {
   MAX_UNROLLED_TRIPS = 16,
@@ -80,6 +80,23 @@ static void put_unrolled(vectoriser *v, const ir_builder *at, const ir_stmt *loo
     put_loop(at, loop->var, end, upper, 1)->body = loop->body;
 }
 
+/* The steps that make no whole run go first, so that the runs have results to look back on. */
+static bool put_recurrence(vectoriser *v, const ir_builder *at, ir_var *counter,
+                           const ir_stmt *loop) {
+  ir_context *ir = v->ir;
+  recurrence r;
+  if (!recurrence_find(v, counter, loop->var, &loop->body, false, &r) ||
+      r.run * block_size(v, &loop->body) > 2 * MAX_UNROLLED_SIZE)
+    return false;
+  ir_expr *least = ir_offset(ir, loop->lower, r.depth);
+  ir_expr *odd = ir_binary(ir, IR_AND, ir_sub(ir, loop->upper, least), ir_number(ir, r.run - 1));
+  ir_expr *start = put_named(at, "start", ir_min(ir, ir_add(ir, least, odd), loop->upper));
+  put_loop(at, loop->var, loop->lower, start, 1)->body = loop->body;
+  ir_builder runs = put_when(at, ir_lt(ir, start, loop->upper));
+  recurrence_put_steps(&r, &runs, start, loop->upper);
+  return true;
+}
+
 static ir_block unroll_inside(vectoriser *v, variance *lanes, ir_var *counter,
                               const ir_block *block) {
   ir_block result = {0};
@@ -89,6 +106,9 @@ static ir_block unroll_inside(vectoriser *v, variance *lanes, ir_var *counter,
     int run = 1;
     if (statement->kind == IR_FOR && statement->step == 1 && can_unroll(v, statement))
       run = longest_wanted_run(v, lanes, counter, statement);
+    if (run > 1 && !varies(lanes, ir_use(v->ir, statement->var)) &&
+        put_recurrence(v, &at, counter, statement))
+      continue;
     if (run > 1 && run * block_size(v, &statement->body) <= 2 * MAX_UNROLLED_SIZE) {
       put_unrolled(v, &at, statement, run);
       continue;

@@ -108,6 +108,7 @@ vector_outcome vectorise_function(ir_context *ir, ir_function *function, const i
   v.own_alias_class = unused_alias_class(ir, &function->body);
 
   ir_block body = linear_normalise_addresses(&v.linear, &function->body);
+  body = apply_to_loops(&v, &body, vectorise_diagonals);
   body = apply_to_loops(&v, &body, promote_locations);
   body = apply_to_loops(&v, &body, unroll_short_loop);
   body = linear_normalise_addresses(&v.linear, &body);
@@ -117,5 +118,6 @@ vector_outcome vectorise_function(ir_context *ir, ir_function *function, const i
   body = apply_to_loops(&v, &body, vectorise_loop);
   fold_in_order(&v, &body);
   function->body = split_long_vectors(&v, &body);
+  function->keeps_order = v.keeps_order;
   return v.outcome;
 }

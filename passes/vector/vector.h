@@ -9,6 +9,8 @@
    - `plan.copies`, if above 1: that many iterations, or that many vectors of them, run in lockstep
      in the same way (unroll and jam). A loop with copies may enclose a vector loop, which makes a
      register tile; no vector loop encloses another.
+   - `plan.slope`, if positive: the body is one loop, and consecutive iterations may run in lockstep
+     if each lags that many iterations of the inner loop behind the one before.
    - Lockstep is legal for any smaller number too, and so is the plain order.
    - Where a vector loop has a `guard` and that holds, nothing will soon read what it stores, so the
      stores may bypass the cache. The loop runs either way.
@@ -27,6 +29,11 @@
 #define PASSES_VECTOR_VECTOR_H
 
 #include "passes/ir/machine.h"
+
+/* The most iterations of a loop with a slope that run together. */
+enum {
+  DIAGONAL_ROWS = 16
+};
 
 typedef struct {
   int lanes; /* the most that any loop got; 0 if none became a vector loop */

@@ -172,6 +172,25 @@ static ir_expr *widen_operation(lockstep *l, ir_expr *e, ir_type type, int bits)
   return ir_make(l->ir, &model);
 }
 
+static ir_expr *widen_lane_before(lockstep *l, ir_expr *call, ir_type type) {
+  ir_context *ir = l->ir;
+  int lanes = piece_lanes(l->v, type);
+  ir_type piece_type = ir_with_lanes(type, lanes);
+  ir_expr *values = widen(l, call->operands[0]);
+  ir_expr *before = splat(ir, piece_type, call->operands[1]);
+  ir_expr **pieces = arena_array(l->v->memory, ir_expr *, l->lanes / lanes);
+  lane_source *sources = arena_array(l->v->memory, lane_source, lanes);
+  for (int first = 0; first < l->lanes; first += lanes) {
+    ir_expr *own = extract(ir, values, first, lanes);
+    sources[0] = (lane_source){before, lanes - 1};
+    for (int lane = 1; lane < lanes; lane++)
+      sources[lane] = (lane_source){own, lane - 1};
+    pieces[first / lanes] = pick_lanes(ir, piece_type, sources);
+    before = own;
+  }
+  return join(ir, type, l->lanes / lanes, pieces);
+}
+
 static ir_expr *new_vector(lockstep *l, ir_expr *e) {
   ir_type type = wide_type(l, e->type);
   if (!varies(&l->variance, e))
@@ -185,6 +204,8 @@ static ir_expr *new_vector(lockstep *l, ir_expr *e) {
     return joined_lanes(l, e, type);
   if (e->op == IR_LOAD)
     return widen_load(l, e);
+  if (e->op == IR_CALL && e->callee->builtin == IR_BUILTIN_LANE_BEFORE)
+    return widen_lane_before(l, e, type);
   if (is_division(e) && needs_guard(e))
     return widen_division(l, e);
   return widen_operation(l, e, type, type.bits);

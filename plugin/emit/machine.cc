@@ -46,10 +46,18 @@ static const ir_isa *own_unit(tree parent) {
   return has_all(parent, OPTION_MASK_ISA_AVX2) ? &avx2 : &sse2;
 }
 
+/* -march=native passes an -mno option for each unit that the CPU lacks. */
+static bool is_wanted(isa_unit unit) {
+  HOST_WIDE_INT feature = unit == ISA_UNIT_AVX2 ? OPTION_MASK_ISA_AVX2 : OPTION_MASK_ISA_AVX512F;
+  const cl_target_option *target = TREE_TARGET_OPTION(target_option_default_node);
+  bool is_turned_off = target->x_ix86_isa_flags_explicit & ~target->x_ix86_isa_flags & feature;
+  return (arguments.isa_units & unit) && (arguments.isa_is_given || !is_turned_off);
+}
+
 static void add_wider_units(ir_machine *machine, const ir_isa *own) {
   for (const ir_isa &unit : wider_units)
     if (unit.vector_bytes > own->vector_bytes &&
-        (arguments.isa_units & ((const optional_unit *)unit.host)->argument))
+        is_wanted(((const optional_unit *)unit.host)->argument))
       machine->isas[machine->isa_count++] = &unit;
 }
 

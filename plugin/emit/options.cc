@@ -139,6 +139,8 @@ static void set_optimisations(ir_context *ir, const ir_function *function, tree 
   given.x_flag_unroll_loops = 1;
   if (vectors)
     suit_vectors(ir, function, &options);
+  if (function->keeps_order)
+    options.x_flag_tree_ter = 0;
   if (vectors && function->interleaves)
     options.x_flag_schedule_insns = options.x_flag_sched_pressure = 1;
   if (isa_attribute(function->isa) && !has_fused_multiply_add(parent))

@@ -20,7 +20,7 @@ enum {
   SLACK = 40, /* items by which an array may be shifted */
   ORDINARY_RUNS = 3,
   ODD_RUNS = 14,
-  FENCED_SIZE = 24,
+  FENCED_SIZE = 32,
   FENCED_BYTES = 1 << 22 /* on each side of the fence */
 };
 

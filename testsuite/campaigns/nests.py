@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Callable
 
+from nest_classics import Classics
 from nest_data import ELEMENTS, LAYOUTS, Array, Counter
 from nest_expressions import SIZES, Expressions
 
@@ -354,6 +355,10 @@ class Writer:
         sweep = self.loop(lambda: self.loop(cell))
         return braced("for (int t = 0; t < k; t++)", sweep) if self.e.chance(0.5) else sweep
 
+    def algorithm(self) -> list[str]:
+        self.max_size = 110
+        return Classics(self.e, self.before, self.after).any()
+
     def choose_clauses(self) -> None:
         pick = self.random.choice
         if self.e.chance(0.4):
@@ -363,8 +368,8 @@ class Writer:
             self.clauses.append(pick(["fuse(max)", "fuse(min)", "vectorize(off)", "heap(off)"]))
 
     def function(self, name: str) -> list[str]:
-        classics = [self.time_loop, self.contraction, self.recurrence]
-        if self.e.chance(0.25):
+        classics = [self.time_loop, self.contraction, self.recurrence] + [self.algorithm] * 2
+        if self.e.chance(0.35):
             region = self.random.choice(classics)()
         else:
             region = self.nest()
