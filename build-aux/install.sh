@@ -121,6 +121,21 @@ another_gcc_remains() {
   [ -e "$1" ]
 }
 
+# A link in place of that loader would hide its builds from their GCCs, and damage its package.
+refuse_to_replace_loader() {
+  loader=$DESTDIR$SYSTEM_LIBDIR/streamclk.so
+  if [ -f "$loader" ] && [ ! -L "$loader" ] &&
+    [ "$(realpath "$loader")" != "$(realpath -m "$DESTDIR$libdir/streamclk.so")" ]; then
+    echo "error: $loader belongs to another system-wide install, such as a package" >&2
+    echo "note: remove that first, add this GCC to the package with 'make deb-addon'," \
+      "or install with SYSTEM_WIDE=no" >&2
+    exit 1
+  fi
+}
+
+if [ "$action" = install ] && [ "$SYSTEM_WIDE" = yes ]; then
+  refuse_to_replace_loader
+fi
 files_for_this_gcc
 if [ "$action" = uninstall ] && another_gcc_remains; then
   echo "Removed the build for $GCC_ID. The rest stays, as another GCC uses it."

@@ -1,4 +1,4 @@
-# `make dist`, `make distcheck` and `make deb`.
+# `make dist`, `make distcheck`, `make deb` and `make deb-addon`.
 
 # The folder that gets the tarball and the package.
 OUTPUT = $(abs_builddir)
@@ -8,7 +8,7 @@ DIST_FILES = $(filter-out %.pyc,$(call files,.ci build-aux doc passes plugin run
   $(notdir $(wildcard $(addprefix $(srcdir)/,.clang-format .clang-tidy .shellcheckrc COPYING \
     LICENSE Makefile.in README.md configure configure.ac quickstart)))
 
-.PHONY: dist distcheck deb
+.PHONY: dist distcheck deb deb-addon
 
 dist:
 	@printf '%s\n' $(DIST_FILES) | tar -C $(srcdir) -T - -czf '$(OUTPUT)/$(DIST_NAME).tar.gz' \
@@ -19,5 +19,6 @@ distcheck: dist
 	+@CC='$(CC)' CFLAGS='$(CFLAGS)' CXXFLAGS='$(CXXFLAGS)' MAKE='$(MAKE)' \
 	  $(SHELL) $(srcdir)/build-aux/distcheck.sh '$(OUTPUT)/$(DIST_NAME).tar.gz'
 
-deb: all
-	+@CC='$(CC)' MAKE='$(MAKE)' $(SHELL) $(srcdir)/build-aux/make-deb.sh $(VERSION) '$(OUTPUT)'
+deb deb-addon: all
+	+@CC='$(CC)' MAKE='$(MAKE)' GCC_PLUGIN_DIR='$(GCC_PLUGIN_DIR)' \
+	  $(SHELL) $(srcdir)/build-aux/make-deb.sh $@ $(VERSION) '$(OUTPUT)'

@@ -26,6 +26,11 @@ if [[ -z $EMULATOR ]] && command -v dpkg-shlibdeps >/dev/null &&
     "$(plain_gcc -print-file-name=plugin)/streamclk.so -> " dpkg-deb --contents streamclk_*.deb
   check_output "and has streamclk-run" 'usr/bin/streamclk-run.*man1/streamclk-run.1' \
     dpkg-deb --contents streamclk_*.deb
+  check "make deb-addon" in_build deb-addon
+  check_output "the add-on depends on the package and on this GCC" \
+    '^streamclk \(= [0-9.]+\), gcc-[0-9]+ \(= ' dpkg-deb --field streamclk-gcc-*.deb Depends
+  check_output "and holds only the plugin and GCC's link to the loader" '^2$' \
+    sh -c 'dpkg-deb --contents streamclk-gcc-*.deb | grep -vc ^d'
 else
   skip "make deb"
 fi

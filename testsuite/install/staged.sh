@@ -25,3 +25,8 @@ LD_LIBRARY_PATH=$PWD/links check_silent "-fplugin=streamclk.so" \
 
 check_silent "uninstall" in_build uninstall
 check_silent "leaves no file" find "$stage" ! -type d
+
+system_folder=$(sed -n 's/^SYSTEM_LIBDIR := //p' "$BUILDDIR/Makefile")
+echo "a package's loader" >"$stage$system_folder/streamclk.so"
+check_refused "an install over a package" 'another system-wide install' in_build install
+check_output "changes nothing" '^1$' sh -c "find '$stage' ! -type d | wc -l"
