@@ -135,8 +135,9 @@ static tree put_library_call(emitter *out, ir_builtin builtin, tree type,
 /* Leaves errno alone wherever the target has an instruction. */
 static tree put_builtin(emitter *out, ir_builtin builtin, tree type, const vec<tree> &arguments) {
   internal_fn instruction = names_of(builtin)->instruction;
-  if (instruction != IFN_LAST &&
-      direct_internal_fn_supported_p(instruction, type, OPTIMIZE_FOR_BOTH))
+  /* x86 offers vector rounding only for speed, and that is what our vector code is compiled for. */
+  optimization_type aim = VECTOR_TYPE_P(type) ? OPTIMIZE_FOR_SPEED : OPTIMIZE_FOR_BOTH;
+  if (instruction != IFN_LAST && direct_internal_fn_supported_p(instruction, type, aim))
     return put_call(out, gimple_build_call_internal_vec(instruction, arguments), type);
   if (builtin == IR_BUILTIN_FMIN || builtin == IR_BUILTIN_FMAX)
     return put_number_extreme(out, builtin == IR_BUILTIN_FMIN, arguments[0], arguments[1]);
