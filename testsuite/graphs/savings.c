@@ -2,6 +2,7 @@
    counts its calls all the same. */
 /* { dg-do run } */
 /* { dg-options "-fopt-info-loop-optimized" } */
+/* { dg-plugin-args "force" } since 16-byte vectors gain nothing on the guarded stores */
 /* { dg-additional-sources "aux/counted.c" } */
 
 #include <math.h>

@@ -19,8 +19,7 @@ read -ra cflags < <(pkg-config --cflags streamclk)
 read -ra libs < <(pkg-config --libs streamclk)
 read -ra static_libs < <(pkg-config --static --libs streamclk)
 
-for source in "$SRCDIR"/doc/examples/{product,peak,stutter}.c; do
-  [ -f "$source" ] || continue
+for source in "$SRCDIR"/{testsuite/flags/aux/marked,doc/examples/{peak,stutter}}.c; do
   name=$(basename "$source" .c)
   cp "$source" .
   check_silent "$name builds" plain_gcc -O2 -MD "${cflags[@]}" "$name.c" "${libs[@]}" -o "$name"
