@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Checks for tests that are scripts. Source it as "$TESTLIB/check.sh". Each check prints one verdict.
 
+# LeakSanitizer cannot work under an emulator.
+[ -z "${EMULATOR:-}" ] || export LSAN_OPTIONS=detect_leaks=0
+
 # verdict WHAT STATUS EVIDENCE: WHAT passed if STATUS is 0.
 verdict() {
   if [ "$2" -eq 0 ]; then

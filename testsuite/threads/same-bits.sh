@@ -6,11 +6,15 @@
 here=$SRCDIR/testsuite/threads/aux
 export OMP_WAIT_POLICY=passive
 
+# One wider vector unit is enough here.
+unit=none
+[[ $(plain_gcc -dumpmachine) != x86_64-* ]] || unit=avx2
+
 # build NAME ARGUMENTS...: builds NAME with threads, NAME.plain without, and keeps the remarks.
 build() {
   local options=(-O2 -Wall -Wextra -Werror -Wno-unknown-pragmas -I"$SRCDIR" "$here/$1.c")
   plugin_gcc "${options[@]}" -fplugin-arg-streamclk-disable -o "$1.plain" "${@:2}" -lm &&
-    plugin_gcc "${options[@]}" -fopenmp -fplugin-arg-streamclk-isa=avx2 \
+    plugin_gcc "${options[@]}" -fopenmp -fplugin-arg-streamclk-isa=$unit \
       -fopt-info-loop-optimized="$1.remarks" -o "$1" "${@:2}" -lm
 }
 
@@ -45,7 +49,7 @@ check_teams kernels
 check_silent "calls of kernels from another file build" build apart "$here/apart-kernels.c" \
   -I"$SRCDIR/runtime/include" "$RUNTIME" -pthread
 check_teams apart
-check_output "other threads take part in them" 'shared' env OMP_NUM_THREADS=3 ./apart probe
+OMP_NUM_THREADS=3 check_output "other threads take part in them" 'shared' run_program ./apart probe
 
 check_silent "a program with teams of its own builds" build surroundings -frounding-math
 check_output "its loops use threads without force" '^4$' remarks surroundings "; threads"

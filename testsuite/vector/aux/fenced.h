@@ -28,8 +28,9 @@ static inline void *fenced_bytes(size_t bytes) {
   size_t page = (size_t)sysconf(_SC_PAGESIZE);
   size_t usable = (bytes + page - 1) / page * page;
   char *mapping = mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  /* qemu refuses to protect no bytes. */
   if (mapping == MAP_FAILED || fenced.count == MAX_FENCED ||
-      mprotect(mapping + page, usable, PROT_READ | PROT_WRITE) != 0)
+      (usable > 0 && mprotect(mapping + page, usable, PROT_READ | PROT_WRITE) != 0))
     abort();
   void *data = mapping + page + (fenced.against_start ? 0 : usable - bytes);
   fenced.arrays[fenced.count].mapping = mapping;
