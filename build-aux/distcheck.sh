@@ -23,9 +23,20 @@ find "$name" ! -type d | sort | diff unpacked -
 rm -r "$name"
 
 export PKG_CONFIG_PATH="$work/prefix/lib/pkgconfig"
-for example in prefix/share/doc/streamclk/examples/*.c; do
+
+# build_example FILE PACKAGE
+build_example() {
   # shellcheck disable=SC2046 # pkg-config prints several words.
-  $CC -O2 $(pkg-config --cflags streamclk) "$example" $(pkg-config --libs streamclk) -o example
-  env -i ./example >output 2>&1 || { cat output && exit 1; }
+  $CC -O2 $(pkg-config --cflags "$2") "$1" $(pkg-config --libs "$2") -o example
+}
+
+# Those that need MPI are only linked: the tests have run them, with the launcher's settings.
+for example in prefix/share/doc/streamclk/examples/*.c; do
+  if ! grep -qE '<streamclk/(shared|upc)\.h>' "$example"; then
+    build_example "$example" streamclk
+    env -i ./example >output 2>&1 || { cat output && exit 1; }
+  elif [ -f "$PKG_CONFIG_PATH/streamclk-mpi.pc" ]; then
+    build_example "$example" streamclk-mpi
+  fi
 done
 echo "$name.tar.gz is ready"
