@@ -33,6 +33,10 @@ ir_expr *codegen_result(const loop_model *model, const planned_loops *loops, int
 /* threads.c: takes the threads from the nodes whose scalars cannot be kept apart. */
 void threads_fit_storage(loop_model *model, plan_node *plan, const storage_plan *storage);
 
+/* size.c: moves the large nests of a large, vectorised function into functions of their own.
+   Returns the milliseconds that GCC is likely to take for them all. */
+int64_t size_divide_function(ir_context *ir, ir_function *function);
+
 /* targets.c */
 
 typedef struct {
@@ -41,6 +45,7 @@ typedef struct {
   int lanes;
   bool has_copies; /* false if the loops were too large to be unrolled as planned */
   ir_sharing threads;
+  int64_t milliseconds; /* that GCC is likely to take */
 } target_copy;
 
 typedef LIST(target_copy) target_list;
@@ -49,7 +54,8 @@ typedef LIST(target_copy) target_list;
 bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_machine *machine);
 
 /* A vectorised copy for each vector unit that gains by having one, widest first. */
-target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine);
+target_list targets_build(ir_context *ir, const planned_loops *loops,
+                          const pipeline_settings *settings);
 
 /* Calls the widest copy that the running CPU can. */
 void targets_call(const ir_builder *at, const target_list *targets, ir_expr *const *arguments);

@@ -4,16 +4,15 @@
 #include "passes/threads/threads.h"
 #include "passes/vector/vector.h"
 
-/* GCC's own time on the new code is most of a region's cost. An operation weighs 1, and takes it
-   a little under a millisecond. Past the budget, loops first lose their copies, and then the
-   region loses all but one of the added vector units. */
 enum {
+  /* For GCC's work on a region, by size.c's estimate. Past it, the unit that only old CPUs use
+     loses its vectors, then the widest unit its copy, and then loops their own copies. */
+  BUDGET_MILLISECONDS = 2300,
+  WIDE_BYTES = 32,
+  /* Before loops are vectorised there is only a rougher measure, in which an operation weighs 1. */
   LOOP_WEIGHT = 6,
   VECTOR_LOOP_WEIGHT = 40,
   WEIGHT_BUDGET = 4000,
-  /* Lanes that go one by one are an operation each, or a branch, which no weight foresees. */
-  BRANCH_SIZE = 7,
-  MOST_SIZE = 3000,
   /* Past this, even the usual versions of one vector loop take seconds. */
   HUGE_WEIGHT = 1500
 };
@@ -24,12 +23,9 @@ static ir_function *fit_to(ir_context *ir, const planned_loops *loops, const ir_
                                       ir_void(), planned->location);
   copy->interleaves = planned->interleaves;
   ir_rewriter rewriter = ir_rewriter_create(ir);
-  list_each (parameter, planned->parameters) {
-    ir_var *own = ir_add_parameter(ir, copy, (*parameter)->name, (*parameter)->type);
-    own->is_object = (*parameter)->is_object;
-    own->object_bytes = (*parameter)->object_bytes;
-    ir_rewriter_bind(&rewriter, *parameter, ir_use(ir, own));
-  }
+  list_each (parameter, planned->parameters)
+    ir_rewriter_bind(&rewriter, *parameter,
+                     ir_use(ir, ir_add_parameter_like(ir, copy, *parameter)));
   list_each (size, loops->sizes)
     ir_rewriter_bind(&rewriter, size->var, ir_number(ir, plan_amount_on(size->amount, isa)));
   copy->body = ir_rewrite_block(&rewriter, &planned->body);
@@ -70,8 +66,12 @@ static int64_t weight_of(ir_context *ir, const ir_block *block, int64_t repeats)
 
 static void drop_copies(ir_context *ir, ir_function *function) {
   ir_block all = ir_all_stmts(ir, &function->body);
-  list_each (statement, all)
-    (*statement)->plan.copies = (*statement)->plan.vector ? 1 : 0;
+  list_each (each, all) {
+    ir_loop_plan *plan = &(*each)->plan;
+    plan->copies = plan->vector ? 1 : 0;
+    plan->slope = 0;
+    plan->is_minor = true;
+  }
 }
 
 bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
@@ -79,78 +79,84 @@ bool targets_fit_budget(ir_context *ir, const planned_loops *loops, const ir_mac
          WEIGHT_BUDGET;
 }
 
+/* The narrowest unit that is wide, which is the one that most CPUs have; or else the only one. */
+static int usual_unit(const ir_machine *machine) {
+  int chosen = machine->isa_count - 1;
+  return chosen > 0 && machine->isas[chosen]->vector_bytes < WIDE_BYTES ? chosen - 1 : chosen;
+}
+
 bool targets_cut_down(ir_context *ir, const ir_function *planned, ir_machine *machine) {
-  enum {
-    WIDE_BYTES = 32
-  };
   if (weight_of(ir, &planned->body, 1) <= HUGE_WEIGHT)
     return false;
-  int chosen = machine->isa_count - 1;
-  if (chosen > 0 && machine->isas[chosen]->vector_bytes < WIDE_BYTES)
-    chosen--;
-  machine->isas[0] = machine->isas[chosen];
+  machine->isas[0] = machine->isas[usual_unit(machine)];
   machine->isa_count = 1;
   machine->spares_code = true;
   return true;
 }
 
-static int size_under(const ir_expr *guard) {
-  return guard && guard->type.lanes == 1 ? BRANCH_SIZE : 1;
-}
+typedef enum {
+  AS_PLANNED,
+  WITHOUT_COPIES,
+  WITHOUT_VECTORS
+} code_form;
 
-static int size_of(ir_context *ir, const ir_function *function) {
-  int size = 0;
-  ir_block all = ir_all_stmts(ir, &function->body);
-  list_each (statement, all)
-    size += (*statement)->kind == IR_STORE ? size_under((*statement)->guard) : 0;
-  ir_expr_list parts = ir_block_parts(ir, &function->body);
-  list_each (part, parts)
-    size += (*part)->op == IR_LOAD ? size_under((*part)->guard) : 0;
-  return size;
-}
+typedef struct {
+  ir_context *ir;
+  const planned_loops *loops;
+  const ir_machine *machine;
+} target_builder;
 
-/* Vectorises the target's function, and returns the size of its loads and stores. */
-static int build_for(ir_context *ir, target_copy *target, const ir_machine *machine,
-                     bool in_cache) {
-  bool is_own = target->isa == machine->isas[machine->isa_count - 1] && !target->isa->host;
-  if (!target->has_copies)
-    drop_copies(ir, target->function);
-  target->threads = threads_planned(ir, target->function);
-  int size = 0;
-  ir_function_list parts = threads_outline(ir, target->function, machine);
+static target_copy build_for(const target_builder *b, int unit, code_form form) {
+  static const ir_isa scalars = {.name = "scalar"};
+  ir_context *ir = b->ir;
+  const ir_isa *isa = b->machine->isas[unit];
+  target_copy target = {isa, fit_to(ir, b->loops, isa), .has_copies = form == AS_PLANNED};
+  if (!target.has_copies)
+    drop_copies(ir, target.function);
+  target.threads = threads_planned(ir, target.function);
+  ir_function_list parts = threads_outline(ir, target.function, b->machine);
   list_each (part, parts) {
-    (*part)->interleaves = target->function->interleaves;
-    (*part)->isa = is_own ? NULL : target->isa;
-    int lanes = vectorise_function(ir, *part, machine, target->isa, in_cache).lanes;
-    target->lanes = lanes > target->lanes ? lanes : target->lanes;
-    size += size_of(ir, *part);
+    (*part)->interleaves = target.function->interleaves;
+    (*part)->isa = unit + 1 == b->machine->isa_count && !isa->host ? NULL : isa;
+    int lanes = vectorise_function(ir, *part, b->machine, form == WITHOUT_VECTORS ? &scalars : isa,
+                                   b->loops->in_cache)
+                    .lanes;
+    target.lanes = lanes > target.lanes ? lanes : target.lanes;
+    target.milliseconds += size_divide_function(ir, *part);
   }
-  return size;
+  return target;
 }
 
-target_list targets_build(ir_context *ir, const planned_loops *loops, const ir_machine *machine) {
-  ir_function *fitted[MACHINE_MAX_ISAS] = {0};
-  int64_t weight = 0;
-  for (int i = 0; i < machine->isa_count; i++) {
-    fitted[i] = fit_to(ir, loops, machine->isas[i]);
-    weight += weight_of(ir, &fitted[i]->body, 1);
+target_list targets_build(ir_context *ir, const planned_loops *loops,
+                          const pipeline_settings *settings) {
+  const ir_machine *machine = &settings->machine;
+  target_builder b = {ir, loops, machine};
+  int usual = usual_unit(machine);
+  int own = machine->isa_count - 1;
+  int64_t share = BUDGET_MILLISECONDS / (settings->siblings + 1);
+  target_copy copies[MACHINE_MAX_ISAS] = {0};
+  copies[usual] = build_for(&b, usual, AS_PLANNED);
+  /* Scalar code takes GCC up to half as long as vectors do, and the widest a third longer. */
+  int64_t least = copies[usual].milliseconds * (usual == own ? 2 : 3) / 2;
+  if (least > BUDGET_MILLISECONDS * 5 / 4 && !machine->spares_code)
+    copies[usual] = build_for(&b, usual, WITHOUT_COPIES);
+  int64_t spent = copies[usual].milliseconds;
+  if (usual != own) {
+    bool has_room = copies[usual].has_copies && spent * (4 * usual + 5) / 3 <= share;
+    copies[own] = build_for(&b, own, has_room ? AS_PLANNED : WITHOUT_VECTORS);
+    spent += copies[own].milliseconds;
   }
-  bool all_units = weight_of(ir, &loops->function->body, 1) * machine->isa_count <= WEIGHT_BUDGET;
+  for (int unit = usual - 1; unit >= 0 && copies[usual].has_copies; unit--) {
+    if (spent + copies[usual].milliseconds > share)
+      break;
+    target_copy wider = build_for(&b, unit, AS_PLANNED);
+    spent += wider.milliseconds;
+    copies[unit] = spent <= share ? wider : copies[unit];
+  }
   target_list targets = {0};
-  for (int i = 0; i < machine->isa_count; i++) {
-    const ir_isa *isa = machine->isas[i];
-    /* The narrowest added unit is the one that most CPUs have. */
-    if (!all_units && i + 2 < machine->isa_count)
-      continue;
-    target_copy target = {isa, fitted[i], .has_copies = weight <= WEIGHT_BUDGET};
-    if (build_for(ir, &target, machine, loops->in_cache) > MOST_SIZE && target.has_copies &&
-        !machine->spares_code) {
-      target = (target_copy){isa, fit_to(ir, loops, isa), .has_copies = false};
-      build_for(ir, &target, machine, loops->in_cache);
-    }
-    if (i + 1 == machine->isa_count || target.lanes > 1)
-      list_push(ir_arena(ir), targets, target);
-  }
+  for (int unit = 0; unit <= own; unit++)
+    if (unit == own || copies[unit].lanes > 1)
+      list_push(ir_arena(ir), targets, copies[unit]);
   return targets;
 }
 

@@ -10,6 +10,8 @@ ir_var *ir_new_storage(ir_context *ir, const char *name, int64_t bytes);
 ir_function *ir_new_function(ir_context *ir, const char *name, ir_type result,
                              ir_location location);
 ir_var *ir_add_parameter(ir_context *ir, ir_function *function, const char *name, ir_type type);
+/* One that is passed the value of `model`. */
+ir_var *ir_add_parameter_like(ir_context *ir, ir_function *function, const ir_var *model);
 
 /* Returns the one callee of this context that equals `model`. */
 const ir_callee *ir_intern_callee(ir_context *ir, const ir_callee *model);

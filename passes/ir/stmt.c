@@ -16,6 +16,13 @@ ir_var *ir_add_parameter(ir_context *ir, ir_function *function, const char *name
   return parameter;
 }
 
+ir_var *ir_add_parameter_like(ir_context *ir, ir_function *function, const ir_var *model) {
+  ir_var *parameter = ir_add_parameter(ir, function, model->name, model->type);
+  parameter->is_object = model->is_object;
+  parameter->object_bytes = model->object_bytes;
+  return parameter;
+}
+
 ir_builder ir_build_function(ir_context *ir, ir_function *function) {
   return (ir_builder){ir, &function->body, function->location};
 }

@@ -38,13 +38,23 @@ isl_map *dependences_between(const model_access *a, const model_access *b) {
   return in_source_order(a->statement, b->statement, conflicts(a->relation, b->relation));
 }
 
-bool dependences_flow_nearby(const model_access *store, const model_access *load) {
+/* Between instances that differ only in the dimensions `within`, a bit for each. */
+static bool flows_within(const model_access *store, const model_access *load, unsigned within) {
   isl_map *pairs = dependences_between(store, load);
-  for (int d = 0; d + 2 < load->statement->depth; d++)
-    pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+  for (int d = 0; d < load->statement->depth; d++)
+    if (!(within >> d & 1))
+      pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
   bool flows = isl_map_is_empty(pairs) != isl_bool_true;
   isl_map_free(pairs);
   return flows;
+}
+
+bool dependences_flow_along(const model_access *store, const model_access *load, int d) {
+  return flows_within(store, load, 1U << d);
+}
+
+bool dependences_flow_nearby(const model_access *store, const model_access *load) {
+  return flows_within(store, load, 3U << (load->statement->depth - 2));
 }
 
 /* All that one statement reads, or writes, in one array. */

@@ -26,8 +26,9 @@ dependence_list dependences_find(loop_model *model);
 /* The pairs in which an instance of `a` touches an element before one of `b` does. */
 isl_map *dependences_between(const model_access *a, const model_access *b);
 
-/* Whether a load can read what a store in the same loop has stored earlier in one run of that loop
-   and the one round it. */
+/* Whether a load can read what a store in the same loop has stored earlier: in one run of the loop
+   over d, or in one run of the two innermost loops. */
+bool dependences_flow_along(const model_access *store, const model_access *load, int d);
 bool dependences_flow_nearby(const model_access *store, const model_access *load);
 
 void dependences_print(text *out, const dependence_list *all);

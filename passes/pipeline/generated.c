@@ -64,8 +64,7 @@ ir_function *pipeline_optimise(ir_context *ir, const region *input,
 
 ir_function *pipeline_finish(ir_context *ir, ir_function *planned,
                              const pipeline_settings *settings, region_outcome *outcome) {
-  target_list targets =
-      targets_build(ir, &(planned_loops){.function = planned}, &settings->machine);
+  target_list targets = targets_build(ir, &(planned_loops){.function = planned}, settings);
   ir_expr_list arguments = {0};
   ir_function *wrapper = new_wrapper(ir, planned, &arguments);
   ir_builder at = ir_build_function(ir, wrapper);

@@ -99,8 +99,10 @@ static gain_test find_gain(loop_model *model, plan_node *plan) {
 static void forget_copies(const loop_model *model, plan_node *plan) {
   node_list nodes = plan_nodes(model, plan);
   list_each (node, nodes)
-    if ((*node)->kind == PLAN_LOOP)
+    if ((*node)->kind == PLAN_LOOP) {
       (*node)->amount = (plan_amount){AMOUNT_FIXED, 1};
+      (*node)->diagonal = NULL;
+    }
 }
 
 static void describe(const loop_model *model, plan_node *plan, const target_list *targets,
@@ -144,7 +146,7 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
   if (ir_is_constant(pays.holds, 0))
     return no_gain(pays.otherwise);
 
-  target_list targets = targets_build(job->ir, &scheduled.loops, machine);
+  target_list targets = targets_build(job->ir, &scheduled.loops, job->settings);
   guard_build_entry(model, &scheduled.storage, &scheduled.loops, &targets, pays, &outcome);
   DUMP(job, "code", ir_print_program(job->ir, &listing, outcome.entry));
   describe(model, scheduled.plan, &targets, &outcome);

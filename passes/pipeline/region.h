@@ -10,6 +10,7 @@ typedef struct {
   bool force;           /* rebuild whatever can be analysed, at every size */
   bool may_reassociate; /* as if every reduction had its clause */
   bool gcc_vectorises;  /* loops of unknown length, if they are left as written */
+  int siblings; /* the other regions that one mark fell into, which share its compile time */
   /* If set, it is given each stage's result when `dump_stage` is that stage's name or "all". */
   void (*dump)(const char *stage, const char *region, const char *listing);
   const char *dump_stage;

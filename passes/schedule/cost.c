@@ -42,6 +42,15 @@ bool statement_reuses(const model_statement *statement, int moving, int still) {
   return false;
 }
 
+bool statement_recurs(const model_statement *statement, int d) {
+  list_each (store, statement->accesses)
+    list_each (load, statement->accesses)
+      if ((*store)->writes && (*store)->type.kind == IR_FLOAT && !(*load)->writes &&
+          (*load)->array == (*store)->array && dependences_flow_along(*store, *load, d))
+        return true;
+  return false;
+}
+
 int statement_element_bytes(const model_statement *statement) {
   int widest = 1;
   list_each (access, statement->accesses)

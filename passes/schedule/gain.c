@@ -83,7 +83,9 @@ static placement_list deepest_placements(loop_model *model, plan_node *plan) {
 }
 
 static double scalar_cost(const model_statement *statement, int d) {
-  return cost_as_scalar(statement, d, has_dimension(statement_folds_along(statement), d));
+  return cost_as_scalar(statement, d,
+                        has_dimension(statement_folds_along(statement), d) ||
+                            statement_recurs(statement, d));
 }
 
 static double planned_cost(const placement *where) {

@@ -140,6 +140,9 @@ dimension_set statement_folds_along(const model_statement *statement);
 /* Whether some load moves along `moving` and not along `still`. */
 bool statement_reuses(const model_statement *statement, int moving, int still);
 
+/* Whether a floating-point value that it stores is loaded again by the next iterations along d. */
+bool statement_recurs(const model_statement *statement, int d);
+
 int statement_element_bytes(const model_statement *statement);
 double cost_as_scalar(const model_statement *statement, int d, bool chained);
 double cost_as_vector(const model_statement *statement, int d, dimension_set inside);

@@ -62,6 +62,9 @@ static void leave_loops_alone(gcc_options *options) {
   options->x_flag_loop_nest_optimize = 0;
   options->x_flag_graphite_identity = 0;
   options->x_flag_tree_parallelize_loops = 1;
+  /* These take GCC a sixth of its time, and find nothing in our loops. */
+  options->x_flag_thread_jumps = 0;
+  options->x_flag_tree_bit_ccp = 0;
   /* Each copy for a vector unit must group its sums as the others do. */
   options->x_flag_associative_math = 0;
   /* Vectors of integers are divided as doubles, which must be exact. */

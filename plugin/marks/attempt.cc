@@ -174,6 +174,7 @@ static region_outcome run_pipeline(ir_context *ir, const attempt *a, const vec<m
   }
   machine.has_threads = emit_has_threads() && !input.clauses.no_threads;
   pipeline_settings settings = arguments_pipeline_settings(&machine);
+  settings.siblings = a->siblings;
   settings.may_reassociate = flag_associative_math;
   settings.gcc_vectorises =
       flag_tree_loop_vectorize && flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP;

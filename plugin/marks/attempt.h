@@ -11,6 +11,7 @@ struct attempt {
   region_bounds bounds;
   /* How many of the marks round them, from the outermost, have had their own attempt already. */
   int marks_tried;
+  int siblings;          /* as pipeline_settings has it */
   const_bitmap replaced; /* the blocks of the regions that were rebuilt before it */
 };
 

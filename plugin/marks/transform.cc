@@ -14,6 +14,7 @@ struct plan {
   function *fn;
   nest_forest forest;
   auto_bitmap replaced;
+  int siblings = 0; /* of the region that is being tried */
   auto_vec<splice_plan *> splices;
 };
 
@@ -102,7 +103,8 @@ static const char *screen(const nest *n) {
 
 /* Returns how many of the COUNT NESTS the region took. */
 static int try_region(plan *p, nest *const *nests, int count, int marks_tried) {
-  attempt a = {nests, nests_bounds(&p->forest, nests, count), marks_tried, p->replaced};
+  attempt a = {nests, nests_bounds(&p->forest, nests, count), marks_tried, p->siblings,
+               p->replaced};
   splice_plan *s = nullptr;
   region_verdict verdict = attempt_region(&a, &s);
   if (s) {
@@ -110,10 +112,15 @@ static int try_region(plan *p, nest *const *nests, int count, int marks_tried) {
     for (basic_block block : s->blocks)
       bitmap_set_bit(p->replaced, block->index);
   }
-  if (verdict == REGION_NOT_ANALYSED && a.bounds.nest_count > 1)
-    try_nests(p, nests, a.bounds.nest_count, marks_tried + 1);
-  else if (verdict == REGION_NOT_ANALYSED)
-    try_nests(p, nests[0]->inner.items, nests[0]->inner.count, nests[0]->marks.count);
+  if (verdict != REGION_NOT_ANALYSED)
+    return a.bounds.nest_count;
+  int parts = a.bounds.nest_count > 1 ? a.bounds.nest_count : nests[0]->inner.count;
+  p->siblings += nests[0]->marks.count > 0 ? parts - 1 : 0;
+  if (a.bounds.nest_count > 1)
+    try_nests(p, nests, parts, marks_tried + 1);
+  else
+    try_nests(p, nests[0]->inner.items, parts, nests[0]->marks.count);
+  p->siblings = a.siblings;
   return a.bounds.nest_count;
 }
 
