@@ -45,7 +45,8 @@ bench: all
 ifneq ($(filter-out by-name large-graphs shared,$(or $(BENCH),all)),)
 	@set -f; python3 -B $(srcdir)/testsuite/bench/bench.py $(BENCH_OPTIONS) \
 	  $(filter-out by-name large-graphs shared,$(BENCH)) $(if $(BUILDS),--builds='$(BUILDS)') \
-	  $(if $(CONTRACT),--contract=$(CONTRACT)) $(if $(OPTIONS),--options='$(OPTIONS)')
+	  $(if $(CONTRACT),--contract=$(CONTRACT)) $(if $(OPTIONS),--options='$(OPTIONS)') \
+	  $(if $(PLOT),--plot='$(PLOT)')
 endif
 ifneq ($(filter by-name,$(or $(BENCH),by-name)),)
 	@python3 -B $(srcdir)/testsuite/bench/by_name.py $(BENCH_OPTIONS)

@@ -21,6 +21,7 @@ from measure import (
     run_once,
     same_results,
 )
+from plot import plot
 from table import BASELINE, OURS, Row, Table, growth_line
 
 DEFAULT_BUILDS = "streamclk streamclk-O2 graphite clang polly polly-vector libraries"
@@ -37,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3, help="how often each build is run")
     parser.add_argument("--contract", choices=["off", "fast"], default="off")
     parser.add_argument("--options", default="", help="more options for streamclk's builds")
+    parser.add_argument("--plot", type=Path, help="an SVG file to draw the marked loops in")
     return parser.parse_args()
 
 
@@ -180,6 +182,8 @@ def main() -> int:
         if OURS in measured and arguments.size == "large":
             session.measure_growth(benchmark, measured[OURS])
     table.finish()
+    if arguments.plot:
+        arguments.plot.write_text(plot(table.rows))
     if session.growth:
         print("\nOurs at ten times the size:", *session.growth, sep="\n")
     print(*session.notes, *session.errors or ["All results shown match gcc's."], sep="\n")

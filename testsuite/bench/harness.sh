@@ -15,7 +15,8 @@ ln -s "$PLUGIN" "$RUNTIME" .
 
 check_output "a row for each benchmark, and their mean" \
   'transpose +[0-9.]+ [nu]s +[0-9.]+ .*all \(2\) +[0-9.]+.*All results shown match' \
-  bench --builds=streamclk transpose 'lapl*'
+  bench --builds=streamclk --plot=plot.svg transpose 'lapl*'
+check "a plot of them" grep -q '>transpose</text>' plot.svg
 check_output "a peer that is not installed" "polly is skipped" \
   bench --builds=polly --clang=no-such-clang transpose
 check_refused "results that differ" "error: matrix-vector, streamclk: its results differ" \

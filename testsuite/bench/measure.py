@@ -9,6 +9,7 @@ import resource
 import shlex
 import subprocess
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
@@ -48,10 +49,11 @@ class Benchmark:
     """A program in a family's folder, and what its `bench:` and `bench-...:` comments say."""
 
     source: Path
+    variant: list[str] = field(default_factory=list)  # a name, and then options
 
     @property
     def name(self) -> str:
-        return self.source.stem
+        return "-".join([self.source.stem, *self.variant[:1]])
 
     @property
     def family(self) -> str:
@@ -68,16 +70,20 @@ class Benchmark:
     def matches(self, pattern: str) -> bool:
         if pattern in ("set-aside", "tuned"):
             return self.is_marked_loop() and self.has("set-aside") == (pattern == "set-aside")
-        return pattern == self.family or self.source.match(f"{pattern}.c")
+        return pattern == self.family or fnmatchcase(self.name, pattern)
 
     def is_marked_loop(self) -> bool:
         """Whether it is plain C with a mark, and so counts towards the means of marked loops."""
         text = self.source.read_text()
-        return "#pragma streamclk kernel" in text and "<streamclk.h>" not in text
+        return "#pragma streamclk kernel" in text and "<streamclk.h>" not in text and not self.variant
 
 
 def find_benchmarks() -> list[Benchmark]:
-    return [Benchmark(source) for source in sorted(FOLDER.glob("*/*.c"))]
+    return [
+        Benchmark(source, variant)
+        for source in sorted(FOLDER.glob("*/*.c"))
+        for variant in Benchmark(source).directives("bench-variant") or [[]]
+    ]
 
 
 def child_seconds() -> float:
@@ -100,6 +106,7 @@ def run(command: list[str], environment: dict[str, str]) -> subprocess.Completed
 def compile_benchmark(benchmark: Benchmark, build: Build, folder: Path) -> Measurement:
     program = folder / f"{benchmark.name}.{build.name}"
     own_options = [word for words in benchmark.directives("bench-options") for word in words]
+    own_options += benchmark.variant[1:]
     command = [*build.compiler, f"-I{TOP}", str(benchmark.source), "-o", str(program)]
     before = child_seconds()
     result = run([*command, *build.options, *own_options, "-lm"], {})

@@ -64,6 +64,23 @@ def growth_line(benchmark: Benchmark, small: Measurement, large: Measurement) ->
     )
 
 
+def print_extremes(rows: list[Row]) -> None:
+    if not rows:
+        return
+    worst = min(rows, key=lambda row: row.speed_ups()[OURS])
+    lost = worst.measurements[OURS].seconds - worst.measurements[BASELINE].seconds
+    loss = f", or {duration(lost)} more" if lost > 0 else ""
+    print(f"the worst is {worst.benchmark.name}: {worst.speed_ups()[OURS]:.2f}{loss}")
+    for build in (name for name in rows[0].measurements if name != BASELINE):
+        extra = [
+            row.measurements[build].compile_seconds - row.measurements[BASELINE].compile_seconds
+            for row in rows
+            if build in row.measurements
+        ]
+        median = statistics.median(extra)
+        print(f"{build} compiles in {median:.1f} s more than gcc at the median, {max(extra):.1f} at most")
+
+
 class Table:
     """Prints each row as it is measured, so that a long run shows its progress."""
 
@@ -114,6 +131,7 @@ class Table:
                 self.mean(family, [row for row in loops if row.benchmark.family == family])
             self.mean("set aside", [row for row in loops if row.benchmark.has("set-aside")])
             self.mean("all", loops)
+            print_extremes([row for row in loops if OURS in row.measurements])
         print(
             "\nColumns are speed-ups over gcc; 'vs best' is ours over the fastest other compiler."
             "\nExtra memory (the peak, less the data) and compile time are given as ours/gcc's."
