@@ -8,7 +8,8 @@
 #include "passes/model/reductions.h"
 
 enum {
-  CODEGEN_OPERATIONS = 4000000
+  CODEGEN_OPERATIONS = 4000000,
+  SMALL_TILE = 32
 };
 
 static void write_node(code_writer w, const plan_node *node);
@@ -147,13 +148,18 @@ static const plan_node *pack_round(const plan_node *node) {
   return pack;
 }
 
+static bool is_small_tile(const plan_node *node) {
+  if (node->kind != PLAN_TILE || node->tiles_if || node->amount.kind == AMOUNT_SLAB)
+    return false;
+  return node->amount.kind != AMOUNT_FIXED || node->amount.value <= SMALL_TILE;
+}
+
 static void note_most_trips(const code_writer *w, const plan_node *loop) {
-  for (const plan_node *node = loop->parent; node; node = node->parent)
-    if (node->kind == PLAN_TILE && node->row == loop->row &&
-        (node->amount.kind == AMOUNT_BLOCK_ROWS || node->amount.kind == AMOUNT_BLOCK_WIDTH)) {
-      list_push(w->model->memory, w->loops->most_trips, (open_amount){loop->first, node->amount});
-      return;
-    }
+  const plan_node *tile = loop->parent;
+  while (tile && !(tile->row == loop->row && is_small_tile(tile)))
+    tile = tile->parent;
+  if (tile)
+    list_push(w->model->memory, w->loops->most_trips, (open_amount){loop->first, tile->amount});
 }
 
 static ir_stmt *write_for(code_writer w, const plan_node *node, value_bounds bounds) {

@@ -30,6 +30,8 @@ typedef struct {
   /* Outputs of this size would leave the cache before they are read; 0 if no store can bypass it.
    */
   int64_t bypass_bytes;
+  /* If one byte of such a block can be read, all can; 0 if that is not sure. */
+  int64_t page_bytes;
   /* Each loop gets as few versions of its body as can be. */
   bool spares_code;
   /* Under a sanitizer no load may read a byte that the original did not. */

@@ -76,6 +76,9 @@ static int choose_copies(shaper *s, const body_form *form, int64_t size) {
   int copies = own_choice ? own_copies(s, form, size) : s->loop->plan.copies;
   while (copies > 1 && copies * size > (own_choice ? MAX_SIZE_FOR_OWN_COPIES : MAX_COPIED_SIZE))
     copies /= 2;
+  while (copies > 1 && s->loop->plan.most_trips > 0 &&
+         copies * form->lanes > s->loop->plan.most_trips)
+    copies /= 2;
   int most = reductions_max_lanes(&s->reductions) / form->lanes;
   bool holds_all =
       most * size <= MAX_SIZE_FOR_OWN_COPIES &&

@@ -272,3 +272,41 @@ ir_expr *widen_load(lockstep *l, ir_expr *load) {
     vector = try_shuffling(l, load, offsets, neighbours);
   return vector ? vector : load_each_lane(l, load);
 }
+
+static bool lacks_masks(lockstep *l, ir_expr *load) {
+  return load->op == IR_LOAD && has_vector_form(load->type) && !has_masks(l->v, load->type) &&
+         varies(&l->variance, load->guard) && ir_contains_op(load->guard, IR_LOAD) &&
+         is_consecutive(l, lane_offsets(l, load->operands[0], load->type));
+}
+
+/* A whole vector cannot fault if some lane is wanted and it lies in one page. */
+static void put_unmasked(lockstep *l, const ir_builder *at, ir_expr *load, ir_var *loaded) {
+  ir_context *ir = l->ir;
+  int64_t page = l->v->machine->page_bytes;
+  ir_expr *address = ir_convert(ir, ir_index(), lane_address(l, load->operands[0], 0));
+  ir_expr *offset = ir_binary(ir, IR_AND, address, ir_number(ir, page - 1));
+  ir_put_assign(at, loaded, ir_undefined(ir, loaded->type));
+  ir_builder wanted = put_when(at, any_lane_of(l, load->guard));
+  ir_stmt *branch =
+      ir_put_if(&wanted, ir_le(ir, offset, ir_number(ir, page - ir_type_bytes(loaded->type))));
+  ir_builder within = ir_build_body(at, branch);
+  ir_builder across = ir_build_otherwise(at, branch);
+  ir_put_assign(&within, loaded, load_items(l, load, 0, 0, l->lanes, NULL));
+  ir_put_assign(&across, loaded, load_each_lane(l, load));
+}
+
+void put_unmasked_loads(lockstep *l, const ir_builder *at, ir_stmt *statement) {
+  if (l->v->machine->page_bytes == 0 || has_masks(l->v, ir_unsigned(8)) || l->v->is_fallback)
+    return;
+  ir_expr_list parts = direct_parts(l->ir, &(ir_block){&statement, 1, 1});
+  list_each (load, parts) {
+    if (!lacks_masks(l, *load))
+      continue;
+    /* Earlier statements' vectors are reused, so they must find it in the same variable. */
+    ir_expr *loaded = table_get(&l->scope->vectors, *load);
+    if (!loaded)
+      loaded = ir_use(l->ir, ir_new_var(l->ir, "loaded", ir_with_lanes((*load)->type, l->lanes)));
+    put_unmasked(l, at, *load, loaded->var);
+    table_put(&l->scope->vectors, *load, loaded);
+  }
+}

@@ -100,6 +100,7 @@ static ir_block widen_block(lockstep *l, const ir_block *block) {
   list_each (statement, *block) {
     at.location = (*statement)->location;
     flush_stores(l, &at, &queue, *statement);
+    put_unmasked_loads(l, &at, *statement);
     if (roots)
       put_root_checks(l, &at, *statement);
     put_statement(l, &at, &queue, *statement);

@@ -89,6 +89,8 @@ int run_to_transpose(const lockstep *l, const int64_t *offsets, ir_type type, in
 ir_expr *lane_address(lockstep *l, ir_expr *address, int lane);
 void find_neighbours(lockstep *l, const ir_block *block);
 ir_expr *widen_load(lockstep *l, ir_expr *load);
+/* Before a statement, makes those of its guarded loads that need branches of their own. */
+void put_unmasked_loads(lockstep *l, const ir_builder *at, ir_stmt *statement);
 
 /* store.c */
 

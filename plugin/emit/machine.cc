@@ -108,6 +108,7 @@ ir_machine emit_machine(tree parent) {
   machine.l2_bytes = cache_bytes(param_l2_cache_size, 256, 2048, 1024);
   machine.exact_loads =
       (flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS | SANITIZE_THREAD)) != 0;
+  machine.page_bytes = is_x86 && !machine.exact_loads ? 4096 : 0;
   /* Above the last level of most CPUs, which GCC does not know. */
   machine.bypass_bytes = is_x86 && !machine.exact_loads ? INT64_C(48) << 20 : 0;
   return machine;
