@@ -21,6 +21,12 @@ KERNEL pad(int n, int m, const double *a, double *b) {
     b[j] = j < m ? a[j] + 1 : b[j] * 2;
 }
 
+/* `a` has only the items up to the last that is wanted. */
+KERNEL pick_bytes(int n, const unsigned char *wanted, const unsigned char *a, unsigned char *b) {
+  for (int j = 0; j < n; j++)
+    b[j] = wanted[j] & 1 ? a[j] : 9;
+}
+
 KERNEL divide(int n, const int *a, const int *d, int *b) {
   for (int j = 0; j < n; j++)
     b[j] = d[j] / 16 != 0 ? a[j] * 99991 / (d[j] / 16) + a[j] % (d[j] / 16) : a[j] / 7;
@@ -52,11 +58,15 @@ static void run(int n) {
   keep_positive(8, (const float[8]){-1}, (float *)constant);
   keep_bright(n, fenced_bytes(n), fenced_bytes(n));
   pad(n, n / 2, fenced_doubles(n / 2), fenced_doubles(n));
+  unsigned char *wanted = fenced_bytes(n);
+  for (int j = n / 2; j < n; j++)
+    wanted[j] = 0;
+  pick_bytes(n, wanted, fenced_bytes(n / 2), fenced_bytes(n));
   divide(n, fenced_ints(n), fenced_ints(n), fenced_ints(n));
   cases(n, fenced_floats(n), fenced_floats(n), fenced_doubles(n));
   scale_if(n, 0, NULL, fenced_floats(n));
   scale_if(n, 1, fenced_floats(n), fenced_floats(n));
 }
 
-/* { dg-final { scan-compiler-times "vectors of" 6 } } */
+/* { dg-final { scan-compiler-times "vectors of" 7 } } */
 /* { dg-final { same-bits  } } */
