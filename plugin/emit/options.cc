@@ -137,9 +137,9 @@ static void set_optimisations(ir_context *ir, const ir_function *function, tree 
   cl_optimization_restore(&options, &given,
                           TREE_OPTIMIZATION(inherited ? inherited : optimization_default_node));
   leave_loops_alone(&options);
-  /* Or some targets would set these again by their own rules. */
+  /* Or some targets would set it again by their own rules. Unrolling must not count as given: on
+     x86, GCC 13 and 14 would then unroll every later loop of the file. */
   given.x_flag_cunroll_grow_size = 1;
-  given.x_flag_unroll_loops = 1;
   if (vectors)
     suit_vectors(ir, function, &options);
   if (function->keeps_order)
