@@ -219,10 +219,10 @@ static bool stays_within(const struct nest *nest, size_t room) {
   return !faulted;
 }
 
-/* Prints the least room that the nest needs, in steps that keep the array aligned. Returns false if
-   it has no such array. */
+/* Prints the least room that the nest needs, in steps that keep the array aligned and split no
+   complex number, of which GCC may load half. Returns false if it has no such array. */
 static bool measure_reach(const struct nest *nest) {
-  size_t step = run.scalars == FLOATS || run.scalars == INTS ? 4 : 8;
+  size_t step = (size_t)nest->parts * (run.scalars == FLOATS || run.scalars == INTS ? 4 : 8);
   fence.bytes = 0;
   if (!stays_within(nest, SIZE_MAX))
     abort();

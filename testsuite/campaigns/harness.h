@@ -31,6 +31,7 @@ struct nest {
   void (*run)(const struct sizes *);
   enum scalars scalars;
   int max_size;
+  int parts; /* scalars in one number: 2 if it is complex */
 };
 
 /* The generated file's nests. The last has no function. */

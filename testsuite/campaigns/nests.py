@@ -408,5 +408,6 @@ def program(seeds: list[int]) -> tuple[str, list[Nest]]:
         text += "\n".join(writer.function(f"nest_{seed}")) + "\n"
         text += "".join(f"#undef {name}\n" for name in OWN_NAMES)
         nests.append(Nest(seed, writer.e.is_affine, range(first_line, text.count("\n") + 1)))
-        table.append(f"{{{seed}, nest_{seed}, {element.scalars}, {writer.max_size}}}")
+        parts = 2 if element.family == "complex" else 1
+        table.append(f"{{{seed}, nest_{seed}, {element.scalars}, {writer.max_size}, {parts}}}")
     return text + f"const struct nest nests[] = {{{', '.join(table)}, {{0}}}};\n", nests
