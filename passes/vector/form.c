@@ -8,6 +8,8 @@ enum {
   SIZE_OF_A_TINY_BODY = 5,
   /* Where the plan leaves it open, for a body whose sums would wait on themselves. */
   USUAL_COPIES = 4,
+  MAX_SIZE_FOR_SLIDING_COPIES = 200,
+  SIZE_OF_A_SHORT_STENCIL = 12,
 };
 
 bool widen_form(shaper *s, const body_form *form, int lanes, ir_expr *limit, lockstep *l,
@@ -70,12 +72,26 @@ static int own_copies(shaper *s, const body_form *form, int64_t size) {
   return copies == 1 && size <= SIZE_OF_A_TINY_BODY ? 2 : copies;
 }
 
-static int choose_copies(shaper *s, const body_form *form, int64_t size) {
+/* Where neighbours share vectors, only the first and the last copy need unaligned ones. */
+static int sliding_copies(shaper *s, const body_form *form, int64_t size) {
+  if (s->loop->plan.is_minor || s->v->machine->spares_code ||
+      facts_of_block(s->ir, &form->scalar).has_loops)
+    return 1;
+  if (size <= SIZE_OF_A_SHORT_STENCIL && s->v->in_cache)
+    return 2 * USUAL_COPIES;
+  return power_of_two_within(size * USUAL_COPIES <= MAX_SIZE_FOR_SLIDING_COPIES
+                                 ? USUAL_COPIES
+                                 : MAX_SIZE_FOR_SLIDING_COPIES / size);
+}
+
+static int choose_copies(shaper *s, const body_form *form, int64_t size, bool slides) {
   const ir_isa *isa = s->v->isa;
   bool own_choice = s->loop->plan.copies == 0;
   int copies = own_choice ? own_copies(s, form, size) : s->loop->plan.copies;
   while (copies > 1 && copies * size > (own_choice ? MAX_SIZE_FOR_OWN_COPIES : MAX_COPIED_SIZE))
     copies /= 2;
+  if (slides && copies < sliding_copies(s, form, size))
+    copies = sliding_copies(s, form, size);
   while (copies > 1 && s->loop->plan.most_trips > 0 &&
          copies * form->lanes > s->loop->plan.most_trips)
     copies /= 2;
@@ -116,7 +132,7 @@ static void try_vectors(shaper *s, body_form *form, int lanes, int64_t scalar_co
   int64_t size = block_size(v, &whole);
   form->lanes = lanes;
   form->cost = cost * v->isa->vector_bytes / lanes;
-  form->copies = choose_copies(s, form, size);
+  form->copies = choose_copies(s, form, size, l.slid);
   form->size = size;
 
   ir_block masked;

@@ -120,8 +120,8 @@ static offset_list neighbours_of(lockstep *l, ir_expr *load) {
   return neighbours;
 }
 
-static ir_expr *load_items(lockstep *l, const ir_expr *load, int lane, int64_t offset, int count,
-                           ir_expr *guard) {
+ir_expr *load_items(lockstep *l, const ir_expr *load, int lane, int64_t offset, int count,
+                    ir_expr *guard) {
   ir_expr *address = lane_of(l, load->operands[0], lane);
   address = linear_normal(&l->v->linear, ir_offset(l->ir, address, offset * (load->type.bits / 8)));
   return load_as(l->ir, ir_with_lanes(load->type, count), address, load->access, guard);
@@ -264,9 +264,12 @@ ir_expr *widen_load(lockstep *l, ir_expr *load) {
     return splat(l->ir, ir_with_lanes(load->type, l->lanes),
                  load_items(l, load, 0, 0, 1, any_lane_of(l, load->guard)));
   bool masked = varies(&l->variance, load->guard);
-  if (is_consecutive(l, offsets) && (!masked || has_masks(l->v, load->type)))
-    return load_items(l, load, 0, 0, l->lanes, widen_guard(l, load->guard, load->type.bits));
   offset_list neighbours = neighbours_of(l, load);
+  if (is_consecutive(l, offsets) && (!masked || has_masks(l->v, load->type))) {
+    ir_expr *slid = try_sliding(l, load, neighbours);
+    return slid ? slid
+                : load_items(l, load, 0, 0, l->lanes, widen_guard(l, load->guard, load->type.bits));
+  }
   ir_expr *vector = try_transposing(l, load, offsets, neighbours);
   if (!vector)
     vector = try_shuffling(l, load, offsets, neighbours);

@@ -92,6 +92,7 @@ static ir_block widen_block(lockstep *l, const ir_block *block) {
   lockstep_scope *outer = l->scope;
   l->scope = &scope;
   find_neighbours(l, block);
+  find_slides(l, block);
 
   bool roots = has_roots(l, block);
   ir_block result = {0};

@@ -37,6 +37,8 @@ typedef struct {
   table scalars;       /* an array with an expression for each lane */
   table neighbours[4]; /* by size of item, the stem of an address to its offset_list */
   block_facts facts;
+  bool slides;            /* whether neighbours are better shuffled than loaded */
+  int64_t aligned_offset; /* from their stems, of the addresses that are likely to be aligned */
 } lockstep_scope;
 
 typedef struct {
@@ -55,6 +57,7 @@ typedef struct {
   lockstep_scope *scope;
   root_check root;
   bool scattered; /* whether something is guarded lane by lane */
+  bool slid;      /* whether a load had neighbours to share vectors with */
 } lockstep;
 
 /* lockstep.c: the predicated body for all lanes. The fields before `variance` are set. */
@@ -88,9 +91,18 @@ bool suits_shuffles(const lockstep *l, const int64_t *offsets, ir_type type, int
 int run_to_transpose(const lockstep *l, const int64_t *offsets, ir_type type, int available);
 ir_expr *lane_address(lockstep *l, ir_expr *address, int lane);
 void find_neighbours(lockstep *l, const ir_block *block);
+/* `count` items from `offset` items after the one that a lane loads. */
+ir_expr *load_items(lockstep *l, const ir_expr *load, int lane, int64_t offset, int count,
+                    ir_expr *guard);
 ir_expr *widen_load(lockstep *l, ir_expr *load);
 /* Before a statement, makes those of its guarded loads that need branches of their own. */
 void put_unmasked_loads(lockstep *l, const ir_builder *at, ir_stmt *statement);
+
+/* slide.c */
+
+void find_slides(lockstep *l, const ir_block *block);
+/* A load of consecutive items, out of the vectors that it shares with its neighbours; or null. */
+ir_expr *try_sliding(lockstep *l, const ir_expr *load, offset_list neighbours);
 
 /* store.c */
 
