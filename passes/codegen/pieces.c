@@ -42,15 +42,12 @@ static void put_halving(const piece_stack *s, const ir_builder *at, const plan_n
   ir_put_assign(at, piece->end, middle);
 }
 
-static void put_halving_of_longer(const piece_stack *s, const ir_builder *at, const plan_node *a,
-                                  const plan_node *b) {
-  ir_context *ir = s->ir;
-  ir_stmt *choice = ir_put_if(at, ir_lt(ir, ir_scale(ir, length_of(ir, b), a->least),
-                                        ir_scale(ir, length_of(ir, a), b->least)));
-  ir_builder first = ir_build_body(at, choice);
-  ir_builder second = ir_build_otherwise(at, choice);
-  put_halving(s, &first, a);
-  put_halving(s, &second, b);
+/* Whether the piece would be regular if it had only its first few rows, or its last. */
+static ir_expr *has_regular_rows(ir_context *ir, const plan_node *rows, ir_expr *irregular) {
+  ir_expr *early_end = ir_offset(ir, ir_use(ir, rows->first), rows->least);
+  ir_expr *late_first = ir_offset(ir, ir_use(ir, rows->end), -rows->least);
+  return ir_not(ir, ir_and(ir, ir_substitute(ir, irregular, rows->end, early_end),
+                           ir_substitute(ir, irregular, rows->first, late_first)));
 }
 
 static void put_next(const piece_stack *s, const ir_builder *at) {
@@ -77,11 +74,20 @@ ir_builder write_pieces(const ir_builder *at, const plan_node *rows, const plan_
   }
   ir_builder each = ir_build_body(at, ir_put(at, IR_LOOP));
   has_work = ir_put_let(&each, "has_work", has_work);
-  ir_expr *is_large = ir_or(ir, can_halve(ir, rows), can_halve(ir, along));
-  ir_stmt *choice = ir_put_if(&each, ir_and(ir, ir_and(ir, has_work, is_large), irregular));
-  ir_builder halving = ir_build_body(at, choice);
-  put_halving_of_longer(&s, &halving, rows, along);
-  ir_builder whole = ir_build_otherwise(at, choice);
+  ir_expr *is_done = ir_put_let(&each, "is_done", ir_truth(ir, true));
+  ir_builder awkward = ir_build_body(at, ir_put_if(&each, ir_and(ir, has_work, irregular)));
+  ir_stmt *choice =
+      ir_put_if(&awkward, ir_and(ir, can_halve(ir, rows), has_regular_rows(ir, rows, irregular)));
+  ir_builder by_rows = ir_build_body(at, choice);
+  put_halving(&s, &by_rows, rows);
+  ir_put_assign(&by_rows, is_done->var, ir_truth(ir, false));
+  if (ir_mentions(irregular, along->first) || ir_mentions(irregular, along->end)) {
+    ir_builder otherwise = ir_build_otherwise(at, choice);
+    ir_builder by_fold = ir_build_body(at, ir_put_if(&otherwise, can_halve(ir, along)));
+    put_halving(&s, &by_fold, along);
+    ir_put_assign(&by_fold, is_done->var, ir_truth(ir, false));
+  }
+  ir_builder whole = ir_build_body(at, ir_put_if(&each, is_done));
   ir_builder work = ir_build_body(at, ir_put_if(&whole, has_work));
   put_next(&s, &whole);
   return work;

@@ -64,17 +64,35 @@ static double spread_along(const model_statement *statement, int d) {
   return bytes;
 }
 
+/* In a tile, the loops that bound a scalar sum go round the others. Sums that follow each other
+   are then equally long, and seldom wait for each other. */
+static dimension_set bounds_of_scalar_sum(const plan_scope *scope, const loop_shape *shape,
+                                          dimension_set candidates) {
+  const model_statement *statement = shape->statement;
+  if (!scope->tiled || shape->vector || shape->innermost == NO_COUNTER ||
+      !has_dimension(statement_folds_along(statement), shape->innermost))
+    return 0;
+  dimension_set bounding = 0;
+  for (int d = 0; d < statement->depth; d++)
+    if (has_dimension(candidates, d) && statement_couples(statement, d, 1U << shape->innermost))
+      bounding |= 1U << d;
+  return bounding;
+}
+
 /* The band's next row that is none of the shape's own loops, or null. */
 static const schedule_row *next_outer_row(const plan_scope *scope, const row_list *band,
                                           const loop_shape *shape) {
   const model_statement *statement = shape->statement;
   dimension_set candidates = scope_free(scope, statement) & ~shape->inside;
+  dimension_set first = bounds_of_scalar_sum(scope, shape, candidates);
   const schedule_row *chosen = NULL;
   double widest = 0;
   for (int d = 0; d < statement->depth; d++) {
     const schedule_row *row = row_for(band, statement, d);
     if (!row || !has_dimension(candidates, d) || d == shape->innermost || d == shape->jammed)
       continue;
+    if (has_dimension(first, d))
+      return row;
     double spread = spread_along(statement, d);
     if (!chosen || (widest > 0 && spread > much_closer * widest)) {
       chosen = row;
