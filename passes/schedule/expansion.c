@@ -84,8 +84,9 @@ void expansions_allow(const plan_scope *scope) {
   }
 }
 
-/* The loops outside the block stay round all users of its scalars. If the block's outermost loop
-   carries nothing, so does a tile of that, and the buffers are no larger than the tile. */
+/* The loops outside the block stay round all users of its scalars. So does a tile of the block's
+   outermost loop, and the buffers are no larger than that; unless it would cut a wavefront of
+   threads short. */
 bool plan_round_expansion(const plan_scope *scope) {
   planner *p = scope->planner;
   const model_statement *statement = scope_heaviest(scope);
@@ -100,9 +101,10 @@ bool plan_round_expansion(const plan_scope *scope) {
   if (row && !has_dimension(wanted, outermost)) {
     inner = scope_enter_loop(scope, row);
   } else {
-    plan_amount size = {AMOUNT_FIXED, MANY_ROW_BYTES / statement_element_bytes(statement)};
-    if (row && row_all_signs(p, row, &scope->dependences) == 0)
-      inner = scope_enter_tile(scope, row, size);
+    bool carries = row && row_all_signs(p, row, &scope->dependences) != 0;
+    int64_t size = carries ? 2 * FEW_ROWS : MANY_ROW_BYTES / statement_element_bytes(statement);
+    if (row && !(carries && planner_has_threads(p)))
+      inner = scope_enter_tile(scope, row, (plan_amount){AMOUNT_FIXED, size});
     inner.tiled = false;
     inner.expanding = true;
   }

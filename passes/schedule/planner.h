@@ -8,7 +8,8 @@
 
 enum {
   PLAN_OPERATIONS = 1500000, /* isl's budget between two questions to its scheduler */
-  MANY_ROW_BYTES = 240 * 8   /* a column of a tall tile */
+  MANY_ROW_BYTES = 240 * 8,  /* a column of a tall tile */
+  FEW_ROWS = 96              /* of a tile that can be partial */
 };
 
 /* A bit for each of a statement's dimensions. */
