@@ -149,7 +149,8 @@ static const plan_node *pack_round(const plan_node *node) {
 }
 
 static bool is_small_tile(const plan_node *node) {
-  if (node->kind != PLAN_TILE || node->tiles_if || node->amount.kind == AMOUNT_SLAB)
+  if (node->kind != PLAN_TILE || node->tiles_if || node->amount.kind == AMOUNT_SLAB ||
+      node->amount.kind == AMOUNT_PACKED_WIDTH)
     return false;
   return node->amount.kind != AMOUNT_FIXED || node->amount.value <= SMALL_TILE;
 }

@@ -14,8 +14,7 @@ enum {
   PARTIAL_FOLD = 128,
   LEAST_ROWS = 6,
   LEAST_FOLD = 8,
-  PACKED_ROW_BYTES = 1024, /* times a long fold, half of a small second-level cache */
-  LONE_WIDTH = 16,         /* results in a tile that has no rows to share an operand */
+  LONE_WIDTH = 16, /* results in a tile that has no rows to share an operand */
   WIDEST_BLOCK_BYTES = 256,
 
   MAX_BLOCK_OPERATIONS = 8,
@@ -170,7 +169,7 @@ static block_tiles place_box_tiles(plan_scope *scope, const row_list *band,
   if (planner_has_threads(scope->planner) && !is_in_tile(scope, statement, form->rows, rows))
     *scope = scope_enter_tile(scope, tiles.rows, fixed(rows));
   *scope = scope_enter_tile(scope, row_for(band, statement, form->across),
-                            fixed(PACKED_ROW_BYTES / bytes));
+                            (plan_amount){AMOUNT_PACKED_WIDTH, bytes});
   tiles.across = scope->parent;
   *scope = scope_enter_tile(scope, row_for(band, statement, form->along), fixed(LONG_FOLD));
   tiles.along = scope->parent;

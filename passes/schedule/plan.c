@@ -8,6 +8,8 @@
 enum {
   BLOCK_ROWS = 6,
   MANY_REGISTERS = 32,
+  /* Times a long fold, half of a small second-level cache. CPUs with AVX-512 have twice that. */
+  PACKED_ROW_BYTES = 1024,
   MOST_TRANSPOSED_ROWS = 16 /* more would only exhaust the registers, and GCC's allocator */
 };
 
@@ -54,6 +56,8 @@ int64_t plan_amount_on(plan_amount amount, const ir_isa *isa) {
     return vectors;
   case AMOUNT_BLOCK_WIDTH:
     return vectors * lanes_on(isa, amount.value);
+  case AMOUNT_PACKED_WIDTH:
+    return (isa->vector_bytes >= 64 ? 2 : 1) * PACKED_ROW_BYTES / amount.value;
   default:
     return amount.value;
   }

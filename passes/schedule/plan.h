@@ -34,6 +34,7 @@ typedef struct {
     AMOUNT_BLOCK_ROWS,    /* the rows of a register block */
     AMOUNT_BLOCK_VECTORS, /* the vectors in each of those */
     AMOUNT_BLOCK_WIDTH,   /* elements of `value` bytes in each of those */
+    AMOUNT_PACKED_WIDTH,  /* the same in a row of a box's packed operand */
     AMOUNT_SLAB,          /* a tile for each thread, of at least `value` */
   } kind;
   int64_t value;
