@@ -24,6 +24,8 @@ typedef struct {
   /* Widest first. The last is the command's own target; the others are chosen at run time. */
   const ir_isa *isas[MACHINE_MAX_ISAS];
   int isa_count;
+  /* GCC's tuning keeps its own vectors shorter than those of the command's target. */
+  bool gcc_holds_back;
   int64_t line_bytes;
   int64_t l1_bytes;
   int64_t l2_bytes;

@@ -27,6 +27,8 @@ enum {
 enum {
   LEAST_BYTES_AGAINST_VECTORS = 1 << 20,
   LEAST_WORK_A_ROW_AGAINST_VECTORS = 1024,
+  HEAVY_OPERATIONS = 10,
+  LEAST_ROW_BYTES_FOR_WIDTH = 256,
   LEAST_TRIPS_FOR_FULL_TILES_AGAINST_VECTORS = 160,
 };
 
@@ -194,21 +196,31 @@ static ir_expr *has_wider_unit(const loop_model *model) {
   return ir_make(model->ir, &test);
 }
 
+/* GCC holds back since long vectors lose on light bodies and short rows. */
+static ir_expr *has_wider_vectors(loop_model *model, const placement *where) {
+  const model_statement *statement = where->statement;
+  if (!model->job->settings->machine.gcc_holds_back || statement->operations < HEAVY_OPERATIONS)
+    return has_wider_unit(model);
+  return statement_has_instances(model, statement, 1U << where->vector,
+                                 LEAST_ROW_BYTES_FOR_WIDTH / statement_element_bytes(statement));
+}
+
 /* Whether the plan has anything that GCC's own vector loop lacks. */
 static ir_expr *beats_vectors(loop_model *model, const placement *where) {
   const model_statement *statement = where->statement;
   bool folds_in_registers = where->inside != 0 && where->rival == RIVAL_VECTORS;
   if (where->rival == RIVAL_SCALAR || folds_in_registers || where->jammed != NO_COUNTER)
     return ir_truth(model->ir, true);
+  ir_expr *is_wider = has_wider_vectors(model, where);
   /* Unrolled loops wait for arithmetic, not for memory. */
   if (!where->tiled_if && where->rival == RIVAL_UNROLLED)
-    return has_wider_unit(model);
+    return is_wider;
   int64_t items = LEAST_BYTES_AGAINST_VECTORS / statement_element_bytes(statement);
   ir_expr *beyond_cache =
       where->tiled_if
           ? where->tiled_if
           : statement_has_instances(model, statement, ~statement_folds_along(statement), items);
-  return ir_or(model->ir, has_wider_unit(model), beyond_cache);
+  return ir_or(model->ir, is_wider, beyond_cache);
 }
 
 static ir_expr *placement_pays_if(loop_model *model, const placement *where) {

@@ -91,9 +91,29 @@ static bool may_change_cells(const loop_model *model, const model_access *store)
   return changes && !store->array->local;
 }
 
+/* What GCC tests for overlap as one: the accesses that are a constant apart. */
+static ir_expr *stream_of(ir_context *ir, const model_access *access) {
+  poly address = poly_of(ir, access->offset);
+  ir_expr *stem = poly_expr(ir, poly_add(ir, address, poly_number(ir, poly_constant(address)), -1));
+  return ir_add(ir, access->array->base, access->row ? ir_add(ir, stem, access->row) : stem);
+}
+
+/* One access is a stream for each copy of it that unrolling puts in another row. */
+static int64_t unrolled_streams(const model_access *access, const nest_loop *loop) {
+  int64_t streams = 1;
+  for (int d = loop->depth; d < access->statement->depth; d++) {
+    const nest_loop *inner = statement_loop(access->statement, d);
+    if (access_is_scattered(access, d) && inner->upper->op == IR_CONSTANT &&
+        inner->lower->op == IR_CONSTANT &&
+        inner->upper->integer <= inner->lower->integer + MAX_UNROLLED_TRIPS)
+      streams *= inner->upper->integer - inner->lower->integer;
+  }
+  return streams;
+}
+
 static bool has_plain_body(loop_model *model, const nest_loop *loop) {
   int stores = 0;
-  int arrays = 0;
+  int64_t streams = 0;
   table is_counted = table_create(model->memory);
   list_each (each, model->statements) {
     const model_statement *statement = *each;
@@ -107,12 +127,18 @@ static bool has_plain_body(loop_model *model, const nest_loop *loop) {
       if (carried || !walks_evenly(model, *access, loop->depth - 1) ||
           ((*access)->writes && may_change_cells(model, *access)))
         return false;
-      stores += (*access)->writes && !array->is_scalar;
-      arrays += !array->is_scalar && !table_get(&is_counted, array);
-      table_put(&is_counted, array, *access);
+      if (array->is_scalar)
+        continue;
+      stores += (*access)->writes;
+      /* Declared arrays need no test against each other. */
+      bool is_declared = nest_object_of(model->nest, (*access)->address) != NULL;
+      const void *stream = is_declared ? (const void *)array : stream_of(model->ir, *access);
+      if (!table_get(&is_counted, stream))
+        streams += is_declared ? 1 : unrolled_streams(*access, loop);
+      table_put(&is_counted, stream, *access);
     }
   }
-  return stores * (arrays - 1) <= MAX_OVERLAP_TESTS;
+  return stores * (streams - 1) <= MAX_OVERLAP_TESTS;
 }
 
 static bool unrolls_inner_loops(const placement *where) {

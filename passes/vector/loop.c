@@ -13,6 +13,7 @@ enum {
      longer ones. */
   LONG_BYTES = 2048,
   LONG_REDUCED_BYTES = 4096,
+  LONG_BYTES_IN_WHOLE_LINES = 512, /* where every unaligned vector straddles two lines */
   /* Iterations that go as an edge, where one lap ends and the next has not begun. */
   BETWEEN_LAPS = 16,
 };
@@ -157,7 +158,13 @@ static ir_expr *put_head(shaper *s, const ir_builder *at, const body_form *form,
   return end;
 }
 
-/* The same, with aligned vectors and prefetches if the range is long. A small body gets other
+static int64_t long_bytes(const vectoriser *v, bool reduces) {
+  if (reduces)
+    return LONG_REDUCED_BYTES;
+  return v->isa->vector_bytes >= v->machine->line_bytes ? LONG_BYTES_IN_WHOLE_LINES : LONG_BYTES;
+}
+
+/* `put_steps`, with aligned vectors and prefetches if the range is long. A small body gets other
    code for short ranges, since preparing to align costs as much as it does. */
 static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form, ir_expr *from,
                           ir_expr *to) {
@@ -165,7 +172,7 @@ static ir_expr *put_range(shaper *s, const ir_builder *at, const body_form *form
   ir_context *ir = s->ir;
   bool reduces = reductions_max_lanes(&s->reductions) > 0;
   ir_expr *trips = linear_normal(&v->linear, ir_sub(ir, to, from));
-  int64_t least = (reduces ? LONG_REDUCED_BYTES : LONG_BYTES) * 8 / form->lane_bits;
+  int64_t least = long_bytes(v, reduces) * 8 / form->lane_bits;
   ir_expr *is_long = ir_le(ir, ir_number(ir, least), trips);
   prefetch_list none = {0};
   if (ir_is_constant(is_long, 0) || s->loop->plan.is_minor || s->loop->plan.most_trips > 0)

@@ -27,6 +27,9 @@ tree emit_function(ir_context *ir, ir_function *function, tree parent);
 /* Has GCC leave out, for DECL, those optimisations whose time grows faster than a function does. */
 void emit_hurry(tree decl);
 
+/* Aligns the loops that DECL keeps as they were written. */
+void emit_align_loops(tree decl);
+
 /* The type that holds a value of TYPE. A vector's depends on the current function's target. */
 tree emit_type(ir_type type);
 

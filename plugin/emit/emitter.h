@@ -136,6 +136,9 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
 
 /* machine.cc: all that depends on the kind of target. */
 
+/* The argument of -falign-loops that keeps a short loop within a line; null if it needs none. */
+const char *loop_alignment();
+
 /* The argument of the target attribute that turns ISA on; null for the command's own target. */
 const char *isa_attribute(const ir_isa *isa);
 bool has_fused_multiply_add(tree parent);

@@ -61,6 +61,11 @@ static void add_wider_units(ir_machine *machine, const ir_isa *own) {
       machine->isas[machine->isa_count++] = &unit;
 }
 
+static bool prefers_shorter_vectors(const ir_isa *own) {
+  return own->vector_bytes == 64 &&
+         (prefer_vector_width_type == PVW_AVX256 || prefer_vector_width_type == PVW_AVX128);
+}
+
 bool has_fused_multiply_add(tree parent) {
   return has_all(parent, OPTION_MASK_ISA_FMA) || has_all(parent, OPTION_MASK_ISA_FMA4) ||
          has_all(parent, OPTION_MASK_ISA_AVX512F);
@@ -85,6 +90,10 @@ static const ir_isa *own_unit(tree) {
 static void add_wider_units(ir_machine *, const ir_isa *) {
 }
 
+static bool prefers_shorter_vectors(const ir_isa *) {
+  return false;
+}
+
 bool has_fused_multiply_add(tree) {
   return true;
 }
@@ -103,6 +112,7 @@ ir_machine emit_machine(tree parent) {
   if (own->vector_bytes > 0 && (!compiling_c_family() || flag_hosted))
     add_wider_units(&machine, own);
   machine.isas[machine.isa_count++] = own;
+  machine.gcc_holds_back = prefers_shorter_vectors(own);
   machine.line_bytes = MAX(param_l1_cache_line_size, 64);
   machine.l1_bytes = cache_bytes(param_l1_cache_size, 16, 128, 32);
   machine.l2_bytes = cache_bytes(param_l2_cache_size, 256, 2048, 1024);
@@ -112,6 +122,10 @@ ir_machine emit_machine(tree parent) {
   /* Above the last level of most CPUs, which GCC does not know. */
   machine.bypass_bytes = is_x86 && !machine.exact_loads ? INT64_C(48) << 20 : 0;
   return machine;
+}
+
+const char *loop_alignment() {
+  return is_x86 ? "32" : nullptr;
 }
 
 const char *isa_attribute(const ir_isa *isa) {

@@ -129,6 +129,20 @@ void emit_hurry(tree decl) {
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
 }
 
+/* A short loop that straddles two lines of code can take half as long again, and the guard in
+   front of it would decide that by chance. */
+void emit_align_loops(tree decl) {
+  tree own = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
+  gcc_options options = global_options;
+  gcc_options given = global_options_set;
+  cl_optimization_restore(&options, &given,
+                          TREE_OPTIMIZATION(own ? own : optimization_default_node));
+  if (!loop_alignment() || !options.x_flag_align_loops || given.x_str_align_loops)
+    return;
+  options.x_str_align_loops = given.x_str_align_loops = loop_alignment();
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = build_optimization_node(&options, &given);
+}
+
 static void set_optimisations(ir_context *ir, const ir_function *function, tree decl, tree parent,
                               bool vectors) {
   tree inherited = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);

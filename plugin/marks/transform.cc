@@ -4,6 +4,7 @@
 #include "plugin/gcc.h"
 
 #include "plugin/arguments.h"
+#include "plugin/emit/emit.h"
 #include "plugin/marks/attempt.h"
 #include "plugin/marks/marks.h"
 #include "plugin/marks/outcome.h"
@@ -201,6 +202,7 @@ static void carry_out(plan *p) {
     push_cfun(p->fn);
     splice_all(p->splices);
     pop_cfun();
+    emit_align_loops(p->fn->decl);
   }
   for (splice_plan *s : p->splices)
     delete s;
