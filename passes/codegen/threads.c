@@ -5,7 +5,10 @@
 #include "passes/threads/estimate.h"
 
 enum {
-  LEAST_TIME_TILE = 8
+  LEAST_TIME_TILE = 8,
+  /* Each tile of a product's rows packs the other operand anew, and is made of register blocks. */
+  LEAST_ROWS = 60,
+  ROW_MULTIPLE = 6
 };
 
 static bool is_written_in(const plan_node *node, const model_array *array) {
@@ -101,16 +104,22 @@ static bool regroups_floats(const loop_model *model) {
   return false;
 }
 
-/* Tiles of time are the best to share, since their data crosses between cores least often. So each
-   thread gets as many, all of one height, unless that would show in a grouping. */
-static ir_expr *write_time_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span) {
+/* Each thread gets as many tiles, all of one height, unless that would show in a grouping. */
+static ir_expr *write_even_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span,
+                                     int64_t multiple, int64_t least) {
   ir_context *ir = w->model->ir;
   if (regroups_floats(w->model))
     return ir_number(ir, tile->amount.value);
   ir_expr *threads = ir_put_let(&w->at, "threads", threads_at_hand(ir));
   ir_expr *rounds = size_for(ir, span, ir_scale(ir, threads, tile->amount.value), 1);
-  return ir_max(ir, size_for(ir, span, ir_mul(ir, rounds, threads), 1),
-                ir_number(ir, LEAST_TIME_TILE));
+  ir_expr *size =
+      ir_max(ir, size_for(ir, span, ir_mul(ir, rounds, threads), multiple), ir_number(ir, least));
+  return ir_min(ir, size, ir_number(ir, tile->amount.value));
+}
+
+static bool is_tall(const plan_node *tile) {
+  return tile->amount.kind == AMOUNT_FIXED && !tile->tiles_if &&
+         tile->amount.value >= 2 * LEAST_ROWS && tile->amount.value % ROW_MULTIPLE == 0;
 }
 
 ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span) {
@@ -125,9 +134,13 @@ ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_
     return size_for(ir, span, threads, tile->amount.value < VECTOR_GRAIN ? 1 : VECTOR_GRAIN);
   }
   ir_expr *size = writer_tile_size(w, tile);
+  if (tile->threads == IR_SHARED && is_tall(tile))
+    return write_even_tile_size(w, tile, span, ROW_MULTIPLE, LEAST_ROWS);
+  /* Tiles of time are the best to share, since their data crosses between cores least often. */
   if (tile->threads != IR_WAVEFRONT || !tile->tiles_if || plan_is_through_time(tile->parent))
     return size;
-  return ir_select(ir, tile->tiles_if, ir_min(ir, size, write_time_tile_size(w, tile, span)), size);
+  return ir_select(ir, tile->tiles_if, write_even_tile_size(w, tile, span, 1, LEAST_TIME_TILE),
+                   size);
 }
 
 void write_pace(const code_writer *w, const plan_node *pace, ir_builtin what, ir_expr *number) {

@@ -80,11 +80,11 @@ static bool wavefront_keeps(const checker *c, const plan_node *node, isl_map *pa
 
 /* Pairs in different iterations must wait for each other, or be updates that are folded apart. */
 static bool threads_keep(const checker *c, const plan_node *node, isl_map *pairs) {
-  if (node->threads == IR_WAVEFRONT)
-    return wavefront_keeps(c, node, pairs);
   list_each (update, node->folded)
     if (c->dependence->kind == DEPENDENCE_REDUCTION && *update == c->dependence->update)
       return true;
+  if (node->threads == IR_WAVEFRONT)
+    return wavefront_keeps(c, node, pairs);
   return never(c, node, pairs, isl_pw_aff_lt_map) && never(c, node, pairs, isl_pw_aff_gt_map);
 }
 

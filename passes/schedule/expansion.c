@@ -103,6 +103,9 @@ bool plan_round_expansion(const plan_scope *scope) {
   } else {
     bool carries = row && row_all_signs(p, row, &scope->dependences) != 0;
     int64_t size = carries ? 2 * FEW_ROWS : MANY_ROW_BYTES / statement_element_bytes(statement);
+    /* The tiles of a triangle differ in their work, so threads need more of them. */
+    if (planner_has_threads(p) && statement_couples(statement, outermost, wanted))
+      size = FEW_ROWS;
     if (row && !(carries && planner_has_threads(p)))
       inner = scope_enter_tile(scope, row, (plan_amount){AMOUNT_FIXED, size});
     inner.tiled = false;

@@ -196,7 +196,8 @@ bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list
 /* wavefront.c: diagonals, for a recurrence that has no vector loop. */
 bool plan_as_wavefront(const plan_scope *scope, const row_list *band);
 
-/* threads.c: tiles for a recurrence along both its loops, so that threads can form a wavefront. */
+/* tiles.c: tiles for a recurrence along both its loops, so that threads can form a wavefront, or a
+ * sum inside it meets its columns again while they are in the cache. */
 bool plan_as_recurrence_tiles(const plan_scope *scope, const row_list *band);
 
 /* strips.c: runs clusters that share data strip by strip. Returns how many, from `first`. */

@@ -13,9 +13,7 @@ enum {
   HEAVY_CYCLES = 10,
   LEAST_CYCLES = 400000,
   /* Across narrower slabs of the same rows, each core's prefetching takes lines from the other. */
-  LEAST_SLAB_BYTES = 4096,
-  RECURRENCE_ROWS = 32,
-  RECURRENCE_COLUMNS = 256
+  LEAST_SLAB_BYTES = 4096
 };
 
 bool planner_has_threads(const planner *p) {
@@ -123,8 +121,24 @@ static bool pace_by_stages(planner *p, plan_node *tile, const plan_node *stages,
   return !statement_in(serial, heaviest_statement(p->model, tile->statements));
 }
 
-static bool share_as_wavefront(planner *p, plan_node *node, const dependence_list *open) {
+/* The dependences that are left if the threads fold integers apart, such as a best score. */
+static dependence_list without_folds(planner *p, plan_node *node, const dependence_list *all,
+                                     access_list *folded) {
+  dependence_list left = {0};
+  list_each (d, *all)
+    if (node->kind == PLAN_TILE && can_fold_apart(p->model, node, *d) &&
+        (*d)->update->type.kind != IR_FLOAT && nest_depth((*d)->update->array->local->scope) == 0)
+      list_push(p->model->memory, *folded, (model_access *)(*d)->update);
+    else
+      list_push(p->model->memory, left, *d);
+  return left;
+}
+
+static bool share_as_wavefront(planner *p, plan_node *node, const dependence_list *all) {
   const plan_node *pace = only_child(node);
+  access_list folded = {0};
+  dependence_list left = without_folds(p, node, all, &folded);
+  const dependence_list *open = &left;
   if (node->kind != PLAN_TILE || pace->whole || !only_goes_forwards(p, node->row, open))
     return false;
   /* If nothing joins the tiles inside, it is better to share those. */
@@ -135,6 +149,7 @@ static bool share_as_wavefront(planner *p, plan_node *node, const dependence_lis
   if (keeps_pace) {
     node->threads = IR_WAVEFRONT;
     node->pace = pace;
+    node->folded = folded;
   }
   return keeps_pace;
 }
@@ -242,32 +257,6 @@ void plan_threads(const plan_scope *scope) {
     return;
   model_start_budget(scope->planner->model, PLAN_OPERATIONS);
   share_node(*scope, scope->parent, 0);
-}
-
-static bool is_in_a_loop(const plan_node *node) {
-  while (node && !node->row)
-    node = node->parent;
-  return node != NULL;
-}
-
-bool plan_as_recurrence_tiles(const plan_scope *scope, const row_list *band) {
-  planner *p = scope->planner;
-  if (!planner_has_threads(p) || p->effort != EFFORT_FULL || p->clauses->no_tiles || scope->tiled ||
-      scope->in_vector || band->count != 2 || is_in_a_loop(scope->parent) ||
-      scope_has_open_scalar(scope))
-    return false;
-  list_each (row, *band) {
-    bool carries = false;
-    list_each (d, scope->dependences)
-      carries |= (*d)->kind != DEPENDENCE_REDUCTION && row_signs(p, *row, *d) != 0;
-    if (!carries)
-      return false;
-  }
-  plan_scope inner =
-      scope_enter_tile(scope, band->items[0], (plan_amount){AMOUNT_FIXED, RECURRENCE_ROWS});
-  inner = scope_enter_tile(&inner, band->items[1], (plan_amount){AMOUNT_FIXED, RECURRENCE_COLUMNS});
-  plan_statements(&inner);
-  return true;
 }
 
 /* ---- Gain */

@@ -9,6 +9,8 @@ enum {
   SHARED_ROWS = 48,
   SHARED_WIDTH_BYTES = 1024,
   HALF_A_PAGE = 2048,
+  RECURRENCE_ROWS = 32,
+  RECURRENCE_COLUMNS = 256
 };
 
 static bool place_tiles(const plan_scope *scope, const row_list *rows, const int64_t *sizes,
@@ -147,4 +149,36 @@ bool plan_as_tiles(const plan_scope *scope, const row_list *band, const row_list
     return true;
   rows = in_source_order(scope, band);
   return tile_for_shape(scope, &rows);
+}
+
+/* Whether nothing is round the scope but the strip that bounds an expansion. */
+static bool is_outermost(const plan_scope *scope) {
+  int tiles = 0;
+  for (const plan_node *node = scope->parent; node; node = node->parent)
+    if (node->row && (node->kind != PLAN_TILE || ++tiles > scope->expanding))
+      return false;
+  return true;
+}
+
+bool plan_as_recurrence_tiles(const plan_scope *scope, const row_list *band) {
+  planner *p = scope->planner;
+  bool holds_sum = __builtin_popcount(scope_free(scope, scope_heaviest(scope))) > band->count;
+  if (!(holds_sum || planner_has_threads(p)) || p->effort != EFFORT_FULL || p->clauses->no_tiles ||
+      scope->tiled || scope->in_vector || band->count != 2 || !is_outermost(scope) ||
+      scope_has_open_scalar(scope))
+    return false;
+  list_each (row, *band) {
+    bool carries = false;
+    list_each (d, scope->dependences)
+      carries |= (*d)->kind != DEPENDENCE_REDUCTION && row_signs(p, *row, *d) != 0;
+    if (!carries)
+      return false;
+  }
+  plan_scope inner =
+      scope_enter_tile(scope, band->items[0], (plan_amount){AMOUNT_FIXED, RECURRENCE_ROWS});
+  inner = scope_enter_tile(&inner, band->items[1], (plan_amount){AMOUNT_FIXED, RECURRENCE_COLUMNS});
+  /* The sum may get tiles of its own. */
+  inner.tiled = !holds_sum;
+  plan_statements(&inner);
+  return true;
 }
