@@ -64,19 +64,30 @@ static double spread_along(const model_statement *statement, int d) {
   return bytes;
 }
 
-/* In a tile, the loops that bound a scalar sum go round the others. Sums that follow each other
-   are then equally long, and seldom wait for each other. */
-static dimension_set bounds_of_scalar_sum(const plan_scope *scope, const loop_shape *shape,
-                                          dimension_set candidates) {
+/* Whether it waits for each term of a sum in turn, or gathers its lanes one by one. */
+static bool is_slow(const loop_shape *shape, dimension_set folds) {
+  if (!shape->vector)
+    return shape->innermost != NO_COUNTER && has_dimension(folds, shape->innermost);
+  bool gathers = false;
+  list_each (access, shape->statement->accesses)
+    gathers |= access_is_scattered(*access, shape->innermost);
+  return gathers && shape->inside == 0 && shape->jammed == NO_COUNTER;
+}
+
+/* In a tile whose shape is slow, a loop that bounds a sum goes round the others. Sums that
+   follow each other are then equally long, and seldom wait for each other. */
+static const schedule_row *row_bounding_sum(const plan_scope *scope, const row_list *band,
+                                            const loop_shape *shape) {
   const model_statement *statement = shape->statement;
-  if (!scope->tiled || shape->vector || shape->innermost == NO_COUNTER ||
-      !has_dimension(statement_folds_along(statement), shape->innermost))
-    return 0;
-  dimension_set bounding = 0;
+  dimension_set free_set = scope_free(scope, statement);
+  dimension_set folds = statement_folds_along(statement) & free_set;
+  dimension_set others = free_set & ~folds;
+  if (!scope->tiled || !is_slow(shape, folds) || __builtin_popcount(others) < 2)
+    return NULL;
   for (int d = 0; d < statement->depth; d++)
-    if (has_dimension(candidates, d) && statement_couples(statement, d, 1U << shape->innermost))
-      bounding |= 1U << d;
-  return bounding;
+    if (has_dimension(others, d) && statement_couples(statement, d, folds))
+      return row_for(band, statement, d);
+  return NULL;
 }
 
 /* The band's next row that is none of the shape's own loops, or null. */
@@ -84,15 +95,12 @@ static const schedule_row *next_outer_row(const plan_scope *scope, const row_lis
                                           const loop_shape *shape) {
   const model_statement *statement = shape->statement;
   dimension_set candidates = scope_free(scope, statement) & ~shape->inside;
-  dimension_set first = bounds_of_scalar_sum(scope, shape, candidates);
   const schedule_row *chosen = NULL;
   double widest = 0;
   for (int d = 0; d < statement->depth; d++) {
     const schedule_row *row = row_for(band, statement, d);
     if (!row || !has_dimension(candidates, d) || d == shape->innermost || d == shape->jammed)
       continue;
-    if (has_dimension(first, d))
-      return row;
     double spread = spread_along(statement, d);
     if (!chosen || (widest > 0 && spread > much_closer * widest)) {
       chosen = row;
@@ -146,7 +154,8 @@ static void place_vector_loop(const plan_scope *scope, const schedule_row *row,
 static void place_loop(const plan_scope *scope, const row_list *band) {
   loop_shape shape = shape_choose(scope, band);
   const model_statement *statement = shape.statement;
-  const schedule_row *row = next_outer_row(scope, band, &shape);
+  const schedule_row *row = row_bounding_sum(scope, band, &shape);
+  row = row ? row : next_outer_row(scope, band, &shape);
   bool jams = !row && shape.jammed != NO_COUNTER;
   if (jams)
     row = row_for(band, statement, shape.jammed);

@@ -82,7 +82,7 @@ static isl_stat find_coupling(isl_constraint *constraint, void *data) {
 }
 
 static isl_stat find_coupling_in(isl_basic_set *piece, void *data) {
-  piece = isl_basic_set_remove_divs(piece);
+  piece = isl_basic_set_remove_redundancies(isl_basic_set_remove_divs(piece));
   isl_stat status = isl_basic_set_foreach_constraint(piece, find_coupling, data);
   isl_basic_set_free(piece);
   return status;
