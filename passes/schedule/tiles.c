@@ -160,9 +160,18 @@ static bool is_outermost(const plan_scope *scope) {
   return true;
 }
 
+static bool has_sum_inside(const plan_scope *scope, const row_list *band) {
+  const model_statement *statement = scope_heaviest(scope);
+  dimension_set folds = statement_folds_along(statement) & scope_free(scope, statement);
+  for (int d = 0; d < statement->depth; d++)
+    if (has_dimension(folds, d) && !row_for(band, statement, d))
+      return true;
+  return false;
+}
+
 bool plan_as_recurrence_tiles(const plan_scope *scope, const row_list *band) {
   planner *p = scope->planner;
-  bool holds_sum = __builtin_popcount(scope_free(scope, scope_heaviest(scope))) > band->count;
+  bool holds_sum = has_sum_inside(scope, band);
   if (!(holds_sum || planner_has_threads(p)) || p->effort != EFFORT_FULL || p->clauses->no_tiles ||
       scope->tiled || scope->in_vector || band->count != 2 || !is_outermost(scope) ||
       scope_has_open_scalar(scope))

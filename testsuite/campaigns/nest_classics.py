@@ -114,13 +114,15 @@ class Classics:
         return [*lines, "}"]
 
     def intervals(self) -> list[str]:
-        """The best way to cut each interval in two, shortest first."""
+        """The best way to cut each interval in two, shortest first or from the last row up."""
         ij = self.at(0, "i", "j")
         best = self.pick([ij, "best"])
         split = f"({self.at(0, 'i', 'p')} + {self.at(0, 'p', 'j')}) / 2"
+        by_length = "for (int length = 2; length < n; length++) for (int i = 0; i + length < n; i++)"
+        by_rows = "for (int i = n - 1; i >= 0; i--) for (int j = i + 2; j < n; j++)"
         return [
-            "for (int length = 2; length < n; length++) for (int i = 0; i + length < n; i++) {",
-            f"int j = i + length; T best = {ij};",
+            self.pick([by_length + " { int j = i + length;", by_rows + " {"]),
+            f"T best = {self.pick([ij, self.at(0, 'i + 1', 'j - 1')])};",
             f"for (int p = i + 1; p < j; p++) if ({self.is_less(split, best)}) {best} = {split};",
             self.assign(ij, self.combined([best, self.at(1, "i", "j")])) + "}",
         ]
@@ -150,6 +152,30 @@ class Classics:
             f"{ij} = sum; }}" if total == "sum" else "}",
         ]
 
+    def sweeps(self) -> list[str]:
+        """Stencils with several neighbours in a row, from one array to another and back."""
+        lines = [self.pick(["{", "for (int t = 0; t < k % 4; t++) {"])]
+        for source, target in self.pick([[(0, 1)], [(0, 1), (1, 0)], [(0, 1), (1, 2)]]):
+            places = [(self.pick([0, 0, 0, -1, 1]), self.pick(range(-4, 5))) for _ in range(5)]
+            terms = [self.at(source, f"i + {y}", f"j + {x}") for y, x in places[self.pick([0, 2]) :]]
+            lines += [
+                "for (int i = 1; i < n % 9 + 2; i++) for (int j = 4; j < n + m; j++)",
+                self.assign(self.at(target, "i", "j"), f"({' + '.join(terms)}) / 8"),
+            ]
+        return [*lines, "}"]
+
+    def root(self) -> list[str]:
+        """The lower triangle alone, in which each cell is finished from two rows."""
+        ij = self.at(0, "i", "j")
+        rest = self.pick([ij, "rest"])
+        by_rows = "for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++)"
+        by_columns = "for (int j = 0; j < n; j++) for (int i = j; i < n; i++)"
+        return [
+            f"{self.pick([by_rows, by_columns])} {{ T rest = {ij}; for (int p = 0; p < j; p++)",
+            self.subtract(rest, self.at(0, "i", "p"), self.at(0, "j", "p")),
+            self.assign(ij, self.combined([rest, self.at(0, "j", "j")])) + "}",
+        ]
+
     def any(self) -> list[str]:
         folds = [self.elimination, self.substitution, self.intervals, self.projection, self.layer]
-        return self.pick([self.table] * 5 + folds)()
+        return self.pick([self.table] * 5 + [self.sweeps] * 2 + [self.root, *folds])()

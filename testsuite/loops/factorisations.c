@@ -1,7 +1,8 @@
 /* Tiles on a diagonal are halved, so that most of them still run as register blocks. */
 /* { dg-do run } */
 /* { dg-plugin-args "force report" } */
-/* { dg-final { scan-compiler-times "irregular ones halved in k" 2 } } */
+/* { dg-final { scan-compiler-times "irregular ones halved in k" 3 } } */
+/* { dg-final { scan-compiler "for i, in vectors\n *for k" } } */
 /* { dg-final { same-bits } } */
 #include "testsuite/lib/bits.h"
 
@@ -32,6 +33,18 @@ __attribute__((noipa)) static void take_root(int n, double *a) {
     }
 }
 
+__attribute__((noipa)) static void take_root_eagerly(int n, double *a) {
+#pragma streamclk kernel
+  for (int k = 0; k < n; k++) {
+    a[k * n + k] = sqrt(a[k * n + k]);
+    for (int i = k + 1; i < n; i++)
+      a[i * n + k] /= a[k * n + k];
+    for (int i = k + 1; i < n; i++)
+      for (int j = k + 1; j <= i; j++)
+        a[i * n + j] -= a[i * n + k] * a[j * n + k];
+  }
+}
+
 static void check(int n, void (*factorise)(int, double *)) {
   static double a[SIZE * SIZE];
   fill_doubles(a, (size_t)SIZE * SIZE, (uint64_t)n);
@@ -46,6 +59,7 @@ int main(void) {
   for (int s = 0; s < 9; s++) {
     check(sizes[s], eliminate);
     check(sizes[s], take_root);
+    check(sizes[s], take_root_eagerly);
   }
   return 0;
 }

@@ -37,8 +37,8 @@ remarks() {
 }
 
 check_silent "marked loops build without the library" build loops -fplugin-arg-streamclk-force
-check_output "all but threads(off) use threads" '^8$' remarks loops "; threads"
-check_output "three of them are wavefronts" '^3$' remarks loops "; threads in a wavefront"
+check_output "all but threads(off) use threads" '^9$' remarks loops "; threads"
+check_output "four of them are wavefronts" '^4$' remarks loops "; threads in a wavefront"
 check_teams loops
 
 check_silent "kernels build" build kernels -fplugin-arg-streamclk-force \

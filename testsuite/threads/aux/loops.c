@@ -48,6 +48,19 @@ NEST(sweep, double) {
       a[i * 4 * m + j] = (a[(i - 1) * 4 * m + j] + a[i * 4 * m + j - 1]) / 3 + b[j];
 }
 
+NEST(best_score, int) {
+  int best = -5;
+#pragma streamclk kernel
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < 4 * m; j++) {
+      int above = a[(i - 1) * 4 * m + j], before = a[i * 4 * m + j - 1];
+      int score = (above > before ? above : before) / 2 + b[j] % 9;
+      a[i * 4 * m + j] = score;
+      best = score > best ? score : best;
+    }
+  c[0] = best;
+}
+
 NEST(stages, float) {
 #pragma streamclk kernel
   {
@@ -92,6 +105,7 @@ int main(void) {
   DRIVE_FLOATS(product_without_heap);
   DRIVE_DOUBLES(through_time);
   DRIVE_DOUBLES(sweep);
+  DRIVE_INTS(best_score);
   DRIVE_FLOATS(stages);
   DRIVE_FLOATS(down_columns);
   DRIVE_INTS(count);
