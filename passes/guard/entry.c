@@ -6,14 +6,15 @@ enum {
   BUFFER_ALIGNMENT = 64
 };
 
-static ir_expr *rounded_up(ir_context *ir, ir_expr *bytes) {
+/* By division and not by a mask, so that the guard's intervals can follow it. */
+static ir_expr *in_whole_lines(ir_context *ir, ir_expr *bytes) {
   ir_expr *lines = ir_binary(ir, IR_FLOOR_DIV, ir_offset(ir, bytes, BUFFER_ALIGNMENT - 1),
                              ir_number(ir, BUFFER_ALIGNMENT));
   return ir_scale(ir, lines, BUFFER_ALIGNMENT);
 }
 
 static ir_expr *bytes_of(ir_context *ir, const heap_buffer *buffer) {
-  return rounded_up(ir, storage_buffer_bytes(ir, buffer));
+  return in_whole_lines(ir, storage_buffer_bytes(ir, buffer));
 }
 
 static void allocate_buffers(guard_writer *g, const storage_plan *storage) {
@@ -26,7 +27,7 @@ static void allocate_buffers(guard_writer *g, const storage_plan *storage) {
   ir_expr *memory = guard_allocate(g, total);
   ir_expr *number =
       ir_convert(ir, ir_index(), ir_convert(ir, ir_unsigned(memory->type.bits), memory));
-  ir_expr *next = ir_add(ir, memory, ir_sub(ir, rounded_up(ir, number), number));
+  ir_expr *next = ir_add(ir, memory, ir_sub(ir, in_whole_lines(ir, number), number));
   list_each (buffer, storage->buffers) {
     ir_put_assign(&g->at, (*buffer)->pointer, next);
     next = ir_add(ir, ir_use(ir, (*buffer)->pointer), bytes_of(ir, *buffer));

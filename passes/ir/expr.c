@@ -192,6 +192,11 @@ ir_expr *ir_scale(ir_context *ir, ir_expr *a, int64_t factor) {
   return ir_mul(ir, a, ir_integer(ir, a->type, factor));
 }
 
+ir_expr *ir_round_up(ir_context *ir, ir_expr *index, int64_t power_of_two) {
+  return ir_binary(ir, IR_AND, ir_offset(ir, index, power_of_two - 1),
+                   ir_number(ir, -power_of_two));
+}
+
 ir_expr *ir_and(ir_context *ir, ir_expr *a, ir_expr *b) {
   if (!a || !b)
     return a ? a : b;

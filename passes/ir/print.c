@@ -128,7 +128,7 @@ void ir_print_expr(text *out, const ir_expr *e) {
   print_part(out, e, out->length + MAX_EXPR_BYTES);
 }
 
-static void print_after(text *out, const char *before, const ir_expr *e) {
+void ir_print_after(text *out, const char *before, const ir_expr *e) {
   if (e) {
     text_add(out, "%s", before);
     ir_print_expr(out, e);
@@ -145,8 +145,8 @@ static void print_braced(text *out, const ir_block *block, int indent) {
 static void print_for(text *out, const ir_stmt *loop, int indent) {
   text_add(out, "for ");
   print_var(out, loop->var);
-  print_after(out, " in [", loop->lower);
-  print_after(out, ", ", loop->upper);
+  ir_print_after(out, " in [", loop->lower);
+  ir_print_after(out, ", ", loop->upper);
   text_add(out, ")");
   if (loop->step != 1)
     text_add(out, " step %" PRId64, loop->step);
@@ -165,11 +165,11 @@ static void print_stmt(text *out, const ir_stmt *statement, int indent) {
   switch (statement->kind) {
   case IR_ASSIGN:
     print_var(out, statement->var);
-    print_after(out, " = ", statement->value);
+    ir_print_after(out, " = ", statement->value);
     break;
   case IR_STORE:
-    print_after(out, statement->access.bypasses_cache ? "uncached [" : "[", statement->address);
-    print_after(out, "] = ", statement->value);
+    ir_print_after(out, statement->access.bypasses_cache ? "uncached [" : "[", statement->address);
+    ir_print_after(out, "] = ", statement->value);
     break;
   case IR_EVAL:
     ir_print_expr(out, statement->value);
@@ -177,7 +177,7 @@ static void print_stmt(text *out, const ir_stmt *statement, int indent) {
   case IR_REDUCE:
     print_var(out, statement->var);
     text_add(out, " %s=", operations[statement->reduce_op].name);
-    print_after(out, " ", statement->value);
+    ir_print_after(out, " ", statement->value);
     break;
   case IR_DECLARE:
     text_add(out, "declare ");
@@ -185,7 +185,7 @@ static void print_stmt(text *out, const ir_stmt *statement, int indent) {
     text_add(out, "[%" PRId64 " bytes]", statement->var->storage_bytes);
     break;
   case IR_IF:
-    print_after(out, "if ", statement->value);
+    ir_print_after(out, "if ", statement->value);
     print_braced(out, &statement->body, indent);
     if (statement->otherwise.count > 0) {
       text_add(out, " else");
@@ -204,10 +204,10 @@ static void print_stmt(text *out, const ir_stmt *statement, int indent) {
     break;
   case IR_RETURN:
     text_add(out, "return");
-    print_after(out, " ", statement->value);
+    ir_print_after(out, " ", statement->value);
     break;
   }
-  print_after(out, " if ", statement->guard);
+  ir_print_after(out, " if ", statement->guard);
 }
 
 void ir_print_block(text *out, const ir_block *block, int indent) {

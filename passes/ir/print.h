@@ -7,6 +7,8 @@
 
 void ir_print_type(text *out, ir_type type);
 void ir_print_expr(text *out, const ir_expr *e);
+/* Prints nothing if `e` is null. */
+void ir_print_after(text *out, const char *before, const ir_expr *e);
 void ir_print_block(text *out, const ir_block *block, int indent);
 void ir_print_function(text *out, const ir_function *function);
 

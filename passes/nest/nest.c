@@ -58,21 +58,14 @@ loop_nest *nest_normalise(pipeline_job *job) {
   return job_refused(job) ? NULL : nest;
 }
 
-static void print_after(text *out, const char *before, const ir_expr *e) {
-  if (e) {
-    text_add(out, "%s", before);
-    ir_print_expr(out, e);
-  }
-}
-
 static void print_loops(text *out, nest_loop *loop, int known_depth) {
   if (nest_depth(loop) <= known_depth)
     return;
   print_loops(out, loop->parent, known_depth);
   text_indent(out, loop->depth - 1);
   text_add(out, "for %s_%d", loop->counter->name, loop->counter->id);
-  print_after(out, " in [", loop->lower);
-  print_after(out, ", ", loop->upper);
+  ir_print_after(out, " in [", loop->lower);
+  ir_print_after(out, ", ", loop->upper);
   text_add(out, ")\n");
 }
 
@@ -80,9 +73,9 @@ static void print_statement(text *out, const nest_statement *statement, int numb
   list_each (action, statement->actions) {
     text_indent(out, nest_depth(statement->parent));
     text_add(out, "S%d: ", number);
-    print_after(out, "[", (*action)->address);
-    print_after(out, (*action)->address ? "] = " : "", (*action)->value);
-    print_after(out, " if ", (*action)->guard);
+    ir_print_after(out, "[", (*action)->address);
+    ir_print_after(out, (*action)->address ? "] = " : "", (*action)->value);
+    ir_print_after(out, " if ", (*action)->guard);
     text_add(out, "\n");
   }
 }
@@ -90,11 +83,11 @@ static void print_statement(text *out, const nest_statement *statement, int numb
 void nest_print(text *out, const loop_nest *nest) {
   list_each (cell, nest->cells) {
     text_add(out, "%s_%d", (*cell)->value->name, (*cell)->value->id);
-    print_after(out, " = [", (*cell)->address);
+    ir_print_after(out, " = [", (*cell)->address);
     text_add(out, "]\n");
   }
   list_each (assumption, nest->assumptions) {
-    print_after(out, "assume ", (*assumption)->value);
+    ir_print_after(out, "assume ", (*assumption)->value);
     text_add(out, " in [%lld, %lld]\n", (long long)(*assumption)->range.low,
              (long long)(*assumption)->range.high);
   }
@@ -107,7 +100,7 @@ void nest_print(text *out, const loop_nest *nest) {
   }
   list_each (result, nest->results) {
     text_add(out, "%s_%d", result->var->name, result->var->id);
-    print_after(out, " = ", result->value);
+    ir_print_after(out, " = ", result->value);
     text_add(out, "\n");
   }
 }

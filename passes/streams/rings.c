@@ -50,14 +50,9 @@ ir_expr *ring_address(const chain_writer *w, const ring *r, const position *wher
   return address;
 }
 
-static ir_expr *rounded_up(ir_context *ir, ir_expr *amount, int64_t power_of_two) {
-  return ir_binary(ir, IR_AND, ir_offset(ir, amount, power_of_two - 1),
-                   ir_number(ir, -power_of_two));
-}
-
 /* An odd multiple, so that rows do not compete for the same places in the cache. */
 static ir_expr *padded_row(ir_context *ir, ir_expr *width) {
-  return ir_binary(ir, IR_OR, rounded_up(ir, width, ROW_MULTIPLE), ir_number(ir, ROW_MULTIPLE));
+  return ir_binary(ir, IR_OR, ir_round_up(ir, width, ROW_MULTIPLE), ir_number(ir, ROW_MULTIPLE));
 }
 
 /* Sets the strides, and the addresses from `memory` on. Returns the bytes that they take. */
@@ -79,7 +74,7 @@ static ir_expr *lay_out(chain_writer *w, ir_expr *memory) {
       size = ir_scale(ir, size, r->rows);
     }
     r->address = ir_add(ir, memory, bytes);
-    bytes = ir_add(ir, bytes, rounded_up(ir, size, RING_ALIGNMENT));
+    bytes = ir_add(ir, bytes, ir_round_up(ir, size, RING_ALIGNMENT));
   }
   return bytes;
 }

@@ -56,8 +56,8 @@ static ir_expr *place_buffers(member_writer *w, const ir_builder *at, ir_expr *m
       continue;
     if (memory)
       ir_put_assign(at, pointer->var, ir_add(ir, memory, bytes));
-    ir_expr *own = ir_offset(ir, ir_rewrite(&w->values, clause->value), BUFFER_ALIGNMENT - 1);
-    bytes = ir_add(ir, bytes, ir_binary(ir, IR_AND, own, ir_number(ir, -BUFFER_ALIGNMENT)));
+    ir_expr *own = ir_rewrite(&w->values, clause->value);
+    bytes = ir_add(ir, bytes, ir_round_up(ir, own, BUFFER_ALIGNMENT));
   }
   return bytes;
 }

@@ -54,6 +54,23 @@ struct constant_names {
 /* The value of an EXPRESSION that is a constant scalar, or null. */
 tree fold_constants(constant_names names, tree expression);
 
+/* ---- lvalues.cc */
+
+struct lvalue_root {
+  tree decl;
+  bool is_pointer; /* the offset is from where DECL points */
+  bool is_in_member;
+  int64_t offset; /* in bytes; negative if it overflows */
+};
+
+/* These return false unless every index on the way is a constant. */
+bool find_root_of_lvalue(constant_names names, tree lvalue, lvalue_root *root);
+bool find_root_of_pointer(constant_names names, tree pointer, lvalue_root *root);
+
+/* Whether the offset is into the items of a variable that we give TYPE. An array parameter is a
+   pointer to C, and its items to us. */
+bool root_names_items(const lvalue_root *root, tree type);
+
 /* ---- copy.cc */
 
 /* Copies expressions into FUNCTION, with new variables for those that they declare. */

@@ -27,58 +27,22 @@ static tree type_of(const block_reader *r, int variable) {
   return (tree)r->unit->variables.items[variable].type;
 }
 
-/* An array parameter is a pointer to C, and its items to us. */
-static bool find_variable(block_reader *r, tree decl, bool as_pointer, byte_place *found) {
-  const block_name *name = DECL_P(decl) ? r->names.get(decl) : nullptr;
+static bool find_variable(block_reader *r, const lvalue_root *root, byte_place *found) {
+  const block_name *name = r->names.get(root->decl);
   if (!name || name->variable < 0)
     return false;
-  *found = {name->variable, 0};
-  return as_pointer ==
-         (TREE_CODE(decl) == PARM_DECL && TREE_CODE(type_of(r, name->variable)) == ARRAY_TYPE);
+  *found = {name->variable, root->offset};
+  return root_names_items(root, type_of(r, name->variable));
 }
-
-static bool add_offset(block_reader *r, tree count, int64_t scale, byte_place *found) {
-  tree value = block_constant(r, count);
-  if (!value || TREE_CODE(value) != INTEGER_CST)
-    return false;
-  int64_t bytes;
-  if (__builtin_mul_overflow(tree_to_shwi(fold_convert(ssizetype, value)), scale, &bytes) ||
-      __builtin_add_overflow(found->offset, bytes, &found->offset))
-    found->offset = INT64_MIN / 2;
-  return true;
-}
-
-static bool find_lvalue(block_reader *r, tree lvalue, byte_place *found);
 
 static bool find_address(block_reader *r, tree pointer, byte_place *found) {
-  pointer = tree_strip_nop_conversions(pointer);
-  switch (TREE_CODE(pointer)) {
-  case SAVE_EXPR:
-    return find_address(r, TREE_OPERAND(pointer, 0), found);
-  case ADDR_EXPR:
-    return find_lvalue(r, TREE_OPERAND(pointer, 0), found);
-  case POINTER_PLUS_EXPR:
-    return find_address(r, TREE_OPERAND(pointer, 0), found) &&
-           add_offset(r, TREE_OPERAND(pointer, 1), 1, found);
-  default:
-    return find_variable(r, pointer, true, found);
-  }
+  lvalue_root root;
+  return find_root_of_pointer({value_of_name, r}, pointer, &root) && find_variable(r, &root, found);
 }
 
 static bool find_lvalue(block_reader *r, tree lvalue, byte_place *found) {
-  switch (TREE_CODE(lvalue)) {
-  case ARRAY_REF:
-    return find_lvalue(r, TREE_OPERAND(lvalue, 0), found) &&
-           add_offset(r, TREE_OPERAND(lvalue, 1), int_size_in_bytes(TREE_TYPE(lvalue)), found);
-  case COMPONENT_REF:
-    return !DECL_BIT_FIELD_TYPE(TREE_OPERAND(lvalue, 1)) &&
-           find_lvalue(r, TREE_OPERAND(lvalue, 0), found) &&
-           add_offset(r, byte_position(TREE_OPERAND(lvalue, 1)), 1, found);
-  case INDIRECT_REF:
-    return find_address(r, TREE_OPERAND(lvalue, 0), found);
-  default:
-    return find_variable(r, lvalue, false, found);
-  }
+  lvalue_root root;
+  return find_root_of_lvalue({value_of_name, r}, lvalue, &root) && find_variable(r, &root, found);
 }
 
 static bool to_items(const block_reader *r, byte_place bytes, tree type, block_place *found) {

@@ -34,56 +34,13 @@ tree constant_value(const scope *names, tree expression) {
   return fold_constants({value_of_variable, names}, expression);
 }
 
-static bool add_offset(const scope *names, tree count, int64_t scale, place *found) {
-  tree value = constant_value(names, count);
-  if (!value || TREE_CODE(value) != INTEGER_CST)
-    return false;
-  int64_t items = tree_to_shwi(fold_convert(ssizetype, value));
-  found->offset = items > NETWORK_MAX_STATE_BYTES || items < -NETWORK_MAX_STATE_BYTES
-                      ? -NETWORK_MAX_STATE_BYTES
-                      : found->offset + items * scale;
-  return true;
-}
-
-static bool find_variable(const scope *names, tree decl, place *found) {
-  const scope *bound = DECL_P(decl) ? look_up(names, decl) : nullptr;
-  *found = {bound ? bound->variable : nullptr, 0, NULL_TREE};
-  return found->variable && !found->variable->inlined;
-}
-
-/* An array parameter is a pointer to C, and its token to us. */
-static bool stands_for_array(const place *found) {
-  return TREE_CODE(found->variable->decl) == PARM_DECL &&
-         TREE_CODE(found->variable->type) == ARRAY_TYPE;
-}
-
-static bool find_pointed_place(const scope *names, tree pointer, place *found) {
-  pointer = unconverted(pointer);
-  switch (TREE_CODE(pointer)) {
-  case SAVE_EXPR:
-    return find_pointed_place(names, TREE_OPERAND(pointer, 0), found);
-  case ADDR_EXPR:
-    return find_place(names, TREE_OPERAND(pointer, 0), found);
-  case POINTER_PLUS_EXPR:
-    return find_pointed_place(names, TREE_OPERAND(pointer, 0), found) &&
-           add_offset(names, TREE_OPERAND(pointer, 1), 1, found);
-  default:
-    return find_variable(names, pointer, found) && stands_for_array(found);
-  }
-}
-
 bool find_place(const scope *names, tree lvalue, place *found) {
-  bool is_place;
-  if (TREE_CODE(lvalue) == ARRAY_REF)
-    is_place =
-        find_place(names, TREE_OPERAND(lvalue, 0), found) &&
-        add_offset(names, TREE_OPERAND(lvalue, 1), int_size_in_bytes(TREE_TYPE(lvalue)), found);
-  else if (INDIRECT_REF_P(lvalue))
-    is_place = find_pointed_place(names, TREE_OPERAND(lvalue, 0), found);
-  else
-    is_place = find_variable(names, lvalue, found) && !stands_for_array(found);
-  found->type = TREE_TYPE(lvalue);
-  return is_place;
+  lvalue_root root = {};
+  bool has_root = find_root_of_lvalue({value_of_variable, names}, lvalue, &root);
+  const scope *bound = has_root && !root.is_in_member ? look_up(names, root.decl) : nullptr;
+  *found = {bound ? bound->variable : nullptr, root.offset, TREE_TYPE(lvalue)};
+  return found->variable && !found->variable->inlined &&
+         root_names_items(&root, found->variable->type);
 }
 
 static int64_t end_of(int64_t offset, tree type) {
