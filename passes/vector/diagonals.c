@@ -96,7 +96,7 @@ static bool put_strip(const strip *s, const ir_builder *at) {
   ir_var *diagonal = ir_new_var(ir, "diagonal", ir_index());
   ir_block body = skewed_body(s, lane, diagonal);
   recurrence r;
-  if (!recurrence_find(s->v, lane, diagonal, &body, true, &r))
+  if (!recurrence_find(s->v, lane, diagonal, &body, RECURRENCE_ON_DIAGONALS, &r))
     return false;
   put_range_of_vectors(s, at, &r);
   put_triangle(s, at, true);

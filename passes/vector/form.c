@@ -110,6 +110,8 @@ static int choose_copies(shaper *s, const body_form *form, int64_t size, bool sl
 /* A vector's lanes, or fewer for a loop that is known to be shorter. */
 static int choose_lanes(shaper *s, int lane_bits) {
   int lanes = s->v->isa->vector_bytes * 8 / lane_bits;
+  while (s->loop->plan.most_trips > 1 && lanes > s->loop->plan.most_trips)
+    lanes /= 2;
   int64_t trips;
   if (!linear_distance(&s->v->linear, s->loop->lower, s->loop->upper, &trips) || trips >= lanes)
     return lanes;

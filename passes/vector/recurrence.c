@@ -71,10 +71,18 @@ static bool starts_row(const recurrence *r, block_facts *facts, const ir_stmt *s
   return first == store && stores_on_every_path(facts, r->body, store->address);
 }
 
+/* Whether a load at an unknown distance is sure not to miss a store that is still held back. */
+static bool can_stay_a_load(const recurrence *r, const ir_stmt *store, const ir_expr *load,
+                            recurrence_kind kind) {
+  if (kind == RECURRENCE_IN_SCALARS)
+    return store == list_last(*r->body);
+  return kind == RECURRENCE_ON_DIAGONALS && load->access.is_unchanged;
+}
+
 /* Returns whether any load reads it. */
-static bool add_row(recurrence *r, const ir_stmt *store, ir_expr_list parts, bool lanes_meet) {
+static bool add_row(recurrence *r, const ir_stmt *store, ir_expr_list parts, recurrence_kind kind) {
   arena *memory = r->v->memory;
-  int reach = lanes_meet ? MAX_LANES_APART : 0;
+  int reach = kind == RECURRENCE_ON_DIAGONALS ? MAX_LANES_APART : 0;
   ir_expr_list loads = {0};
   list_each (part, parts)
     if ((*part)->op == IR_LOAD && may_alias((*part)->access, store->access))
@@ -83,7 +91,7 @@ static bool add_row(recurrence *r, const ir_stmt *store, ir_expr_list parts, boo
   for (int i = 0; i < loads.count; i++) {
     if (find_source(r, store, loads.items[i], reach, &sources[i]))
       continue;
-    if (!lanes_meet || !loads.items[i]->access.is_unchanged)
+    if (!can_stay_a_load(r, store, loads.items[i], kind))
       return false;
     sources[i] = (source){.steps_back = -1}; /* like one that is ahead, it stays a load */
   }
@@ -104,7 +112,7 @@ static bool add_row(recurrence *r, const ir_stmt *store, ir_expr_list parts, boo
 }
 
 bool recurrence_find(vectoriser *v, ir_var *lane, ir_var *step, const ir_block *body,
-                     bool lanes_meet, recurrence *found) {
+                     recurrence_kind kind, recurrence *found) {
   *found = (recurrence){v, lane, step, body, .sources = table_create(v->memory), .run = 1};
   block_facts facts = facts_of_block(v->ir, body);
   ir_expr_list parts = ir_block_parts(v->ir, body);
@@ -117,7 +125,8 @@ bool recurrence_find(vectoriser *v, ir_var *lane, ir_var *step, const ir_block *
   bool is_read = false;
   list_each (store, *body)
     if ((*store)->kind == IR_STORE && starts_row(found, &facts, *store))
-      is_read |= add_row(found, *store, parts, lanes_meet);
+      is_read |= add_row(found, *store, parts, kind);
+  found->run = kind == RECURRENCE_IN_SCALARS ? 1 : found->run;
   return is_read;
 }
 
@@ -256,10 +265,10 @@ bool put_scalar_recurrence(vectoriser *v, const ir_builder *at, const ir_stmt *l
   block_facts facts = facts_of_loop(ir, loop);
   recurrence r;
   if (loop->step != 1 || facts.has_loops || !facts_is_invariant(&facts, loop->lower) ||
-      !recurrence_find(v, ir_new_var(ir, "lane", ir_index()), loop->var, &loop->body, false, &r) ||
+      !recurrence_find(v, ir_new_var(ir, "lane", ir_index()), loop->var, &loop->body,
+                       RECURRENCE_IN_SCALARS, &r) ||
       !starts_by_loading(&r))
     return false;
-  r.run = 1;
   ir_builder entered = put_when(at, ir_lt(ir, loop->lower, loop->upper));
   recurrence_put_steps(&r, &entered, loop->lower, loop->upper);
   return true;

@@ -22,10 +22,17 @@ typedef struct {
   int depth;
 } recurrence;
 
-/* For the straight body of a loop over `step`. If `lanes_meet`, lanes count from 0 and may read
-   what the lanes before them stored at earlier steps. Returns false if no row is read. */
+typedef enum {
+  RECURRENCE_ALONG_ROWS,
+  /* Lanes count from 0, and may read what the lanes before them stored at earlier steps. */
+  RECURRENCE_ON_DIAGONALS,
+  /* One lane, and runs of one step. */
+  RECURRENCE_IN_SCALARS
+} recurrence_kind;
+
+/* For the straight body of a loop over `step`. Returns false if no row is read. */
 bool recurrence_find(vectoriser *v, ir_var *lane, ir_var *step, const ir_block *body,
-                     bool lanes_meet, recurrence *found);
+                     recurrence_kind kind, recurrence *found);
 
 /* Runs a positive multiple of `run` steps, after at least `depth` have run. Recent results stay in
    variables, and each run stores its own at its end. */

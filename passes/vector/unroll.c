@@ -85,7 +85,7 @@ static bool put_recurrence(vectoriser *v, const ir_builder *at, ir_var *counter,
                            const ir_stmt *loop) {
   ir_context *ir = v->ir;
   recurrence r;
-  if (!recurrence_find(v, counter, loop->var, &loop->body, false, &r) ||
+  if (!recurrence_find(v, counter, loop->var, &loop->body, RECURRENCE_ALONG_ROWS, &r) ||
       r.run * block_size(v, &loop->body) > 2 * MAX_UNROLLED_SIZE)
     return false;
   ir_expr *least = ir_offset(ir, loop->lower, r.depth);

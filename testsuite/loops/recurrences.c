@@ -47,7 +47,16 @@ NEST(filter_rows, double) {
       c[i * m + j] += a[j] * c[i * m + j + 1] - b[i] * c[i * m + j + 2];
 }
 
+/* The item that it reads may be one that it has only just stored. */
+NEST(echo_rows, double) {
+#pragma streamclk kernel
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < m; j++)
+      c[i * m + j] = (c[i * m + j - 1] + c[i * m + j / 2]) * a[j] + b[i];
+}
+
 int main(void) {
+  DRIVE_DOUBLES(echo_rows);
   DRIVE_INTS(common_subsequence);
   DRIVE_INTS(best_alignment);
   DRIVE_FLOATS(relax_plane);
@@ -56,5 +65,5 @@ int main(void) {
 
 /* { dg-final { scan-compiler-times {rebuilt: order i\+j i j; vectors of} 2 } } */
 /* { dg-final { scan-compiler-times {rebuilt: order p 2i\+j i j; vectors of} 1 } } */
-/* { dg-final { scan-compiler-times {rebuilt: order i j; vectors of} 1 } } */
+/* { dg-final { scan-compiler-times {rebuilt: order i j; vectors of} 2 } } */
 /* { dg-final { same-bits } } */
