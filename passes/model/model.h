@@ -20,7 +20,7 @@ typedef enum {
   EXTENT_COMPUTED,  /* from the loop bounds */
   EXTENT_OBJECT,    /* it is a declared object or a local, and an access may be anywhere in it */
   EXTENT_INSPECTED, /* by running through its subscripts first */
-  EXTENT_UNKNOWN,   /* not at all, which the noalias clause makes up for */
+  EXTENT_UNKNOWN,   /* not at all, under the noalias clause, or if nothing else is touched */
 } array_extent;
 
 /* Memory that the run-time guard shows to be apart from every other array, if either is written.

@@ -61,6 +61,14 @@ static bool prepare_inspection(loop_model *model, model_access *access) {
   return !access->row && can_compute_early(model, access->statement, access->address);
 }
 
+/* Whether the region touches none of the user's memory but this array, which so needs no extent. */
+static bool stands_alone(const loop_model *model, const model_array *array) {
+  list_each (other, model->arrays)
+    if (*other != array && !(*other)->local)
+      return false;
+  return !array->has_rows && model->nest->cells.count == 0;
+}
+
 static array_extent extent_of(loop_model *model, const model_array *array) {
   bool predictable = true;
   const model_access *opaque = NULL;
@@ -78,7 +86,7 @@ static array_extent extent_of(loop_model *model, const model_array *array) {
     return EXTENT_OBJECT;
   if (predictable)
     return EXTENT_COMPUTED;
-  if (model->job->input->clauses.noalias)
+  if (model->job->input->clauses.noalias || (opaque && stands_alone(model, array)))
     return EXTENT_UNKNOWN;
   if (opaque)
     job_refuse(model->job, opaque->location,

@@ -45,6 +45,25 @@ __attribute__((noipa)) static void take_root_eagerly(int n, double *a) {
   }
 }
 
+/* The rows that it swaps depend on the data, but there is no other array for them to overlap. */
+__attribute__((noipa)) static void eliminate_with_pivots(int n, double *a) {
+#pragma streamclk kernel require
+  for (int k = 0; k < n; k++) {
+    int pivot = k;
+    for (int i = k + 1; i < n; i++)
+      if (fabs(a[i * n + k]) < fabs(a[pivot * n + k]))
+        pivot = i;
+    for (int j = 0; j < n; j++) {
+      double spare = a[k * n + j];
+      a[k * n + j] = a[pivot * n + j];
+      a[pivot * n + j] = spare;
+    }
+    for (int i = k + 1; i < n; i++)
+      for (int j = k + 1; j < n; j++)
+        a[i * n + j] -= a[i * n + k] * a[k * n + j] / (4.0 * n * n);
+  }
+}
+
 static void check(int n, void (*factorise)(int, double *)) {
   static double a[SIZE * SIZE];
   fill_doubles(a, (size_t)SIZE * SIZE, (uint64_t)n);
@@ -58,6 +77,7 @@ int main(void) {
   static const int sizes[] = {0, 1, 2, 7, 9, 33, 97, 130, SIZE};
   for (int s = 0; s < 9; s++) {
     check(sizes[s], eliminate);
+    check(sizes[s], eliminate_with_pivots);
     check(sizes[s], take_root);
     check(sizes[s], take_root_eagerly);
   }
