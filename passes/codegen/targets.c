@@ -8,6 +8,7 @@ enum {
   /* For GCC's work on a region, by size.c's estimate. Past it, the unit that only old CPUs use
      loses its vectors, then the widest unit its copy, and then loops their own copies. */
   BUDGET_MILLISECONDS = 2300,
+  SANITIZED_FACTOR = 8, /* as each access gets a test and a branch */
   WIDE_BYTES = 32,
   /* Before loops are vectorised there is only a rougher measure, in which an operation weighs 1. */
   LOOP_WEIGHT = 6,
@@ -122,7 +123,8 @@ static target_copy build_for(const target_builder *b, int unit, code_form form) 
                                    b->loops->in_cache)
                     .lanes;
     target.lanes = lanes > target.lanes ? lanes : target.lanes;
-    target.milliseconds += size_divide_function(ir, *part);
+    target.milliseconds +=
+        size_divide_function(ir, *part) * (b->machine->exact_loads ? SANITIZED_FACTOR : 1);
   }
   return target;
 }

@@ -30,4 +30,7 @@ typedef struct {
 /* rival.c: the code that GCC is likely to make of the statement as it is written. */
 rival_code rival_of(loop_model *model, const placement *where);
 
+/* Whether GCC sums products of narrow integers along the innermost loop, two in one step. */
+bool rival_has_dot_product(const loop_model *model, const model_statement *statement);
+
 #endif

@@ -62,6 +62,24 @@ static bool is_integer_sum(const placement *where) {
   return where->regrouped && where->vector == where->statement->depth - 1;
 }
 
+bool rival_has_dot_product(const loop_model *model, const model_statement *statement) {
+  const model_action *action = statement->actions.items;
+  int d = statement->depth - 1;
+  if (!model->job->settings->gcc_vectorises || statement->actions.count > 1 ||
+      !action->contribution || action->guard || action->reduce_op != IR_ADD ||
+      !has_dimension(statement_folds_along(statement), d))
+    return false;
+  list_each (access, statement->accesses)
+    if ((*access)->steps[d] < 0 || access_stride(*access, d) > 1)
+      return false;
+  ir_expr_list parts = computed_parts(model, statement);
+  list_each (part, parts)
+    if ((*part)->op == IR_MUL && ir_is_integer((*part)->type) &&
+        is_widened((*part)->operands[0], 16) && is_widened((*part)->operands[1], 16))
+      return true;
+  return false;
+}
+
 static bool has_plain_operations(const loop_model *model, const model_statement *statement) {
   ir_expr_list parts = computed_parts(model, statement);
   list_each (each, parts) {

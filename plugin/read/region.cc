@@ -45,12 +45,19 @@ static bool is_small_integer(tree t) {
   return INTEGRAL_TYPE_P(type) && type_has_mode_precision_p(type) && TYPE_PRECISION(type) <= 64;
 }
 
+/* As in `for (int i = k + 1; ...)`, where k counts a loop round the region. */
+static bool follows_outer_counter(gassign *definition) {
+  tree source = gimple_assign_rhs1(definition);
+  return gimple_assign_rhs_code(definition) == PLUS_EXPR && TREE_CODE(source) == SSA_NAME &&
+         is_a<gphi *>(SSA_NAME_DEF_STMT(source));
+}
+
 /* GCC computes some subscripts' parts before the region, such as the bytes in a row of a
    variable-length array. Doing that again inside keeps their tie to the user's own variables. */
 static bool is_worth_recomputing(const reader *shared, tree name) {
   gassign *definition = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name));
-  if (!definition || user_variable(name) || !is_small_integer(name) ||
-      bitmap_bit_p(shared->replaced, gimple_bb(definition)->index))
+  if (!definition || (user_variable(name) && !follows_outer_counter(definition)) ||
+      !is_small_integer(name) || bitmap_bit_p(shared->replaced, gimple_bb(definition)->index))
     return false;
   tree_code code = gimple_assign_rhs_code(definition);
   tree source = gimple_assign_rhs1(definition);
