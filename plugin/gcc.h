@@ -98,6 +98,10 @@
 
 #define GCC_MAJOR (BUILDING_GCC_VERSION / 1000)
 
+/* GCC 11 takes a select apart if its comparison has lanes of another width, and may then turn a
+   true lane into -1 where 1 was chosen. */
+constexpr bool gcc_selects_across_widths = GCC_MAJOR >= 12;
+
 /* From optabs-tree.h, which needs a header that not every distribution installs. */
 enum optab_subtype : unsigned;
 bool target_supports_op_p(tree type, tree_code code, optab_subtype = optab_subtype());

@@ -89,6 +89,8 @@ static tree put_integer_conversion(emitter *out, tree value, ir_type from, ir_ty
 
 static tree put_mask_conversion(emitter *out, tree mask, ir_type from, ir_type to) {
   tree type = emit_type(to);
+  if (!gcc_selects_across_widths && from.bits != to.bits && is_bit_mask(TREE_TYPE(mask)))
+    mask = put_hidden_mask(out, mask);
   if (useless_type_conversion_p(type, TREE_TYPE(mask)))
     return mask;
   if (is_bit_mask(type) && is_bit_mask(TREE_TYPE(mask)))

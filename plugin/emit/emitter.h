@@ -136,6 +136,9 @@ void set_function_options(ir_context *ir, const ir_function *function, tree decl
 
 /* machine.cc: all that depends on the kind of target. */
 
+/* The same mask of bits, with the comparison that it came from hidden from the optimisers. */
+tree put_hidden_mask(emitter *out, tree mask);
+
 /* The argument of -falign-loops that keeps a short loop within a line; null if it needs none. */
 const char *loop_alignment();
 

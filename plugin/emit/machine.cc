@@ -195,6 +195,12 @@ tree put_in_register(emitter *out, tree loaded) {
   return is_x86 && is_long ? put_hidden(out, loaded, "=v") : loaded;
 }
 
+tree put_hidden_mask(emitter *out, tree mask) {
+  if (!is_x86)
+    return mask;
+  return put_view(out, TREE_TYPE(mask), put_hidden(out, put_mask_bits(out, mask), "=Yk"));
+}
+
 /* GCC's general form merges into an undefined register, which then stays live for nothing. */
 tree put_zeroing_load(emitter *out, tree type, tree address, tree mask) {
   if (!is_x86 || !is_bit_mask(TREE_TYPE(mask)))
