@@ -105,10 +105,20 @@ static void forget_copies(const loop_model *model, plan_node *plan) {
     }
 }
 
+/* Without their vectors, the rows of such a plan only run in the source's order. */
+static bool has_lost_diagonals(const loop_model *model, plan_node *plan,
+                               const target_copy *widest) {
+  node_list nodes = plan_nodes(model, plan);
+  list_each (node, nodes)
+    if ((*node)->diagonal)
+      return widest->lanes <= 1 && widest->threads == IR_ALONE;
+  return false;
+}
+
 static void describe(const loop_model *model, plan_node *plan, const target_list *targets,
                      region_outcome *outcome) {
   const ir_isa *widest = targets->items[0].isa;
-  if (!targets->items[0].has_copies)
+  if (!targets->items[0].has_copies || has_lost_diagonals(model, plan, &targets->items[0]))
     forget_copies(model, plan);
   text summary = text_create(model->memory);
   plan_summarise(&summary, model, plan, widest);
@@ -147,6 +157,8 @@ static region_outcome rebuild_model(pipeline_job *job, loop_model *model) {
     return no_gain(pays.otherwise);
 
   target_list targets = targets_build(job->ir, &scheduled.loops, job->settings);
+  if (!always && has_lost_diagonals(model, scheduled.plan, &targets.items[0]))
+    return no_gain(why_no_gain(model));
   guard_build_entry(model, &scheduled.storage, &scheduled.loops, &targets, pays, &outcome);
   DUMP(job, "code", ir_print_program(job->ir, &listing, outcome.entry));
   describe(model, scheduled.plan, &targets, &outcome);

@@ -27,6 +27,18 @@ typedef struct {
   rival_code rival;
 } placement;
 
+typedef LIST(placement) placement_list;
+
+/* gain.c */
+
+/* Of the deepest statements; in full tiles, if they have those. */
+placement_list deepest_placements(loop_model *model, plan_node *plan);
+
+bool placement_gains(const placement *where);
+
+/* Whether each iteration along d waits for the one before it. Integers are too quick for that. */
+bool statement_is_chained(const model_statement *statement, int d);
+
 /* rival.c: the code that GCC is likely to make of the statement as it is written. */
 rival_code rival_of(loop_model *model, const placement *where);
 

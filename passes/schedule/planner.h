@@ -170,8 +170,8 @@ void expansions_allow(const plan_scope *scope);
    dimension `still`. If `only_awkward`, it leaves those that can be read as they lie. */
 void pack_operands(const loop_model *model, plan_node *pack, int still, bool only_awkward);
 
-/* gain.c: the condition that a box round the statement's instances, in these dimensions, has at
-   least `count` of them. */
+/* thresholds.c: the condition that a box round the statement's instances, in these dimensions, has
+   at least `count` of them. */
 ir_expr *statement_has_instances(loop_model *model, const model_statement *statement,
                                  dimension_set along, int64_t count);
 

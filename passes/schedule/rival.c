@@ -111,9 +111,8 @@ static bool may_change_cells(const loop_model *model, const model_access *store)
 
 /* What GCC tests for overlap as one: the accesses that are a constant apart. */
 static ir_expr *stream_of(ir_context *ir, const model_access *access) {
-  poly address = poly_of(ir, access->offset);
-  ir_expr *stem = poly_expr(ir, poly_add(ir, address, poly_number(ir, poly_constant(address)), -1));
-  return ir_add(ir, access->array->base, access->row ? ir_add(ir, stem, access->row) : stem);
+  poly address = poly_of(ir, access->address);
+  return poly_expr(ir, poly_add(ir, address, poly_number(ir, poly_constant(address)), -1));
 }
 
 /* One access is a stream for each copy of it that unrolling puts in another row. */
@@ -129,10 +128,33 @@ static int64_t unrolled_streams(const model_access *access, const nest_loop *loo
   return streams;
 }
 
-static bool has_plain_body(loop_model *model, const nest_loop *loop) {
-  int stores = 0;
+static bool is_new(table *seen, const void *key) {
+  bool is_first = !table_get(seen, key);
+  table_put(seen, key, seen);
+  return is_first;
+}
+
+/* An address that chooses between arrays is one access to GCC, and declared arrays need no test
+   against themselves. */
+static int64_t overlap_tests(loop_model *model, const access_list *accesses,
+                             const nest_loop *loop) {
+  table stored = table_create(model->memory);
+  table counted = table_create(model->memory);
+  int64_t stores = 0;
   int64_t streams = 0;
-  table is_counted = table_create(model->memory);
+  list_each (each, *accesses) {
+    const model_access *access = *each;
+    stores += access->writes && is_new(&stored, access->address);
+    if (nest_object_of(model->nest, access->address))
+      streams += is_new(&counted, access->array);
+    else if (is_new(&counted, stream_of(model->ir, access)))
+      streams += unrolled_streams(access, loop);
+  }
+  return stores * (streams - 1);
+}
+
+static bool has_plain_body(loop_model *model, const nest_loop *loop) {
+  access_list in_memory = {0};
   list_each (each, model->statements) {
     const model_statement *statement = *each;
     if (nest_ancestor(statement->parent, loop->depth) != loop)
@@ -140,23 +162,15 @@ static bool has_plain_body(loop_model *model, const nest_loop *loop) {
     if (statement->condition || !has_plain_operations(model, statement))
       return false;
     list_each (access, statement->accesses) {
-      const model_array *array = (*access)->array;
       bool carried = (*access)->writes && !access_moves(*access, loop->depth - 1);
       if (carried || !walks_evenly(model, *access, loop->depth - 1) ||
           ((*access)->writes && may_change_cells(model, *access)))
         return false;
-      if (array->is_scalar)
-        continue;
-      stores += (*access)->writes;
-      /* Declared arrays need no test against each other. */
-      bool is_declared = nest_object_of(model->nest, (*access)->address) != NULL;
-      const void *stream = is_declared ? (const void *)array : stream_of(model->ir, *access);
-      if (!table_get(&is_counted, stream))
-        streams += is_declared ? 1 : unrolled_streams(*access, loop);
-      table_put(&is_counted, stream, *access);
+      if (!(*access)->array->is_scalar)
+        list_push(model->memory, in_memory, *access);
     }
   }
-  return stores * (streams - 1) <= MAX_OVERLAP_TESTS;
+  return overlap_tests(model, &in_memory, loop) <= MAX_OVERLAP_TESTS;
 }
 
 static bool unrolls_inner_loops(const placement *where) {

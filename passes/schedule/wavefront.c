@@ -13,7 +13,7 @@ enum {
   DIAGONALS_IN_A_STEP = 128,
   VECTOR_DIAGONALS_IN_A_STEP = 512,
   STEEPEST_SLOPE = 3,
-  MOST_VECTOR_OPERATIONS = 40
+  MOST_OPERATIONS = 40
 };
 
 static bool is_float_recurrence(const plan_scope *scope, const model_statement *statement) {
@@ -22,7 +22,7 @@ static bool is_float_recurrence(const plan_scope *scope, const model_statement *
                               !access_moves(*access, statement->depth - 1)))
       return false;
   return scope->statements == statement_bit(statement) && statement->calls == 0 &&
-         statement->operations > 1;
+         statement->operations > 1 && statement->operations <= MOST_OPERATIONS;
 }
 
 static bool is_constant_apart(ir_context *ir, ir_expr *a, ir_expr *b) {
@@ -86,7 +86,7 @@ static bool suits_vectors(const plan_scope *scope, const model_statement *heavie
         return false;
     operations += statement->operations;
   }
-  return operations <= MOST_VECTOR_OPERATIONS;
+  return operations <= MOST_OPERATIONS;
 }
 
 static const schedule_row *sloped_row(const plan_scope *scope, int outer, int slope) {
