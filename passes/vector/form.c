@@ -64,6 +64,11 @@ static int copies_to_fill(const body_form *form) {
 static int own_copies(shaper *s, const body_form *form, int64_t size) {
   if (reductions_max_lanes(&s->reductions) > 0 || facts_of_block(s->ir, &form->scalar).has_loops)
     return USUAL_COPIES;
+  /* With no loop left, a local array of partial results can stay in registers. */
+  int64_t trips;
+  if (linear_distance(&s->v->linear, s->loop->lower, s->loop->upper, &trips) &&
+      trips % form->lanes == 0 && trips > 0 && trips <= (int64_t)USUAL_COPIES * form->lanes)
+    return (int)(trips / form->lanes);
   /* A unit that masks bytes also narrows a vector by any factor at once. */
   if (s->v->is_fallback || s->loop->plan.is_minor ||
       (has_masks(s->v, ir_unsigned(8)) && s->reductions.all.count == 0))
