@@ -161,6 +161,44 @@ static ir_expr *find_pivot(loop_model *model, const model_statement *statement) 
   return NULL;
 }
 
+/* The same for the loop round the innermost, in which only iteration k of i disturbs the others.
+   Its step is a row, so the pivot can only be a difference of counters. */
+static ir_expr *row_pivot_between(loop_model *model, const model_statement *statement,
+                                  ir_expr *store, ir_expr *load) {
+  ir_context *ir = model->ir;
+  const nest_loop *rows = statement->parent->parent;
+  poly distance = poly_add(ir, poly_of(ir, store), poly_of(ir, load), -1);
+  poly step;
+  poly rest;
+  poly_split(ir, distance, ir_use(ir, rows->counter), &step, &rest);
+  for (const nest_loop *outer = rows->parent; outer && step.terms.count > 0;
+       outer = outer->parent) {
+    ir_expr *pivot = ir_sub(ir, ir_use(ir, rows->counter), ir_use(ir, outer->counter));
+    poly left = poly_add(ir, distance, poly_mul(ir, step, poly_of(ir, pivot)), -1);
+    if (!left.too_large && left.terms.count == 0 &&
+        can_hold(model, statement, ir_eq(ir, pivot, ir_number(ir, 0))))
+      return pivot;
+  }
+  return NULL;
+}
+
+/* Only threads gain from rows that are independent. */
+static ir_expr *find_row_pivot(loop_model *model, const model_statement *statement) {
+  const model_action *action = statement->actions.items;
+  if (!model->job->settings->machine.has_threads || statement->depth < 3 ||
+      model->nest->statements.count > 1)
+    return NULL;
+  ir_expr_list parts = ir_parts(model->ir, action->value);
+  list_each (part, parts) {
+    ir_expr *pivot = (*part)->op == IR_LOAD ? row_pivot_between(model, statement, action->address,
+                                                                (*part)->operands[0])
+                                            : NULL;
+    if (pivot)
+      return pivot;
+  }
+  return NULL;
+}
+
 /* Adds the instances for which `condition` holds, if there are any, as a statement. */
 static void add_part(loop_model *model, const model_statement *whole, ir_expr *condition) {
   isl_set *domain =
@@ -174,6 +212,16 @@ static void add_part(loop_model *model, const model_statement *whole, ir_expr *c
   statement->condition = ir_and(model->ir, whole->condition, condition);
   if (isl_set_is_empty(statement->domain) == isl_bool_false)
     list_push(model->memory, model->statements, statement);
+}
+
+/* Adds those of the `rows` before, at and after the pivot, as three statements. */
+static void add_parts(loop_model *model, const model_statement *whole, ir_expr *rows,
+                      ir_expr *pivot) {
+  ir_context *ir = model->ir;
+  ir_expr *zero = ir_number(ir, 0);
+  add_part(model, whole, ir_and(ir, rows, ir_lt(ir, pivot, zero)));
+  add_part(model, whole, ir_and(ir, rows, ir_eq(ir, pivot, zero)));
+  add_part(model, whole, ir_and(ir, rows, ir_lt(ir, zero, pivot)));
 }
 
 void statement_add(loop_model *model, const nest_statement *source) {
@@ -198,12 +246,15 @@ void statement_add(loop_model *model, const nest_statement *source) {
   rewrite_actions(statement, &lifting);
   move_guards_to_domain(model, statement);
   ir_expr *pivot = find_pivot(model, statement);
-  if (!pivot) {
-    add_part(model, statement, NULL);
-    return;
-  }
+  ir_expr *row = pivot ? find_row_pivot(model, statement) : NULL;
   ir_expr *zero = ir_number(model->ir, 0);
-  add_part(model, statement, ir_lt(model->ir, pivot, zero));
-  add_part(model, statement, ir_eq(model->ir, pivot, zero));
-  add_part(model, statement, ir_lt(model->ir, zero, pivot));
+  if (row) {
+    add_parts(model, statement, ir_lt(model->ir, row, zero), pivot);
+    add_part(model, statement, ir_eq(model->ir, row, zero));
+    add_parts(model, statement, ir_lt(model->ir, zero, row), pivot);
+  } else if (pivot) {
+    add_parts(model, statement, NULL, pivot);
+  } else {
+    add_part(model, statement, NULL);
+  }
 }

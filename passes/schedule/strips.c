@@ -62,6 +62,23 @@ static bool shares_data(const strip *s, statement_set cluster) {
   return s->scope->planner->clauses->fusion == FUSE_MAX;
 }
 
+static isl_set *rows_of(const strip *s, statement_set statements) {
+  const model_statement *statement = heaviest_statement(s->scope->planner->model, statements);
+  unsigned kept = (unsigned)s->dimension + 1;
+  return isl_set_reset_tuple_id(isl_set_project_out(isl_set_copy(statement->domain), isl_dim_set,
+                                                    kept, (unsigned)statement->depth - kept));
+}
+
+/* Loops over different rows would never meet in a strip, but would keep threads waiting. */
+static bool keeps_threads_waiting(const strip *s, statement_set cluster) {
+  if (!planner_has_threads(s->scope->planner))
+    return false;
+  isl_set *both = isl_set_intersect(rows_of(s, s->members), rows_of(s, cluster));
+  bool are_apart = isl_set_is_empty(both) == isl_bool_true;
+  isl_set_free(both);
+  return are_apart;
+}
+
 /* How far ahead of its sink a dependence's source can be; more than MAX_LAG if there is no end. */
 static int64_t look_ahead(const strip *s, const dependence *d) {
   isl_set *pairs = isl_set_flatten(isl_map_wrap(isl_map_copy(d->pairs)));
@@ -78,7 +95,8 @@ static int64_t look_ahead(const strip *s, const dependence *d) {
 }
 
 static bool add_cluster(strip *s, statement_set cluster) {
-  if (!suits_strips(s, cluster) || (s->members != 0 && !shares_data(s, cluster)))
+  if (!suits_strips(s, cluster) ||
+      (s->members != 0 && (!shares_data(s, cluster) || keeps_threads_waiting(s, cluster))))
     return false;
   int64_t lag = 0;
   list_each (each, s->scope->dependences) {

@@ -164,6 +164,16 @@ class Classics:
             ]
         return [*lines, "}"]
 
+    def closure(self) -> list[str]:
+        """Every cell from the pivot's row and column, which change as well."""
+        terms = [self.at(0, "i", "j"), self.at(0, "i", "p"), self.at(0, "p", "j")]
+        return [
+            "for (int p = 0; p < n; p++)",
+            self.walk("i", "0", self.pick("nm"))[0],
+            self.walk("j", "0", self.pick("nm"))[0],
+            self.assign(terms[0], self.combined(terms)),
+        ]
+
     def root(self) -> list[str]:
         """The lower triangle alone, in which each cell is finished from two rows."""
         ij = self.at(0, "i", "j")
@@ -178,4 +188,4 @@ class Classics:
 
     def any(self) -> list[str]:
         folds = [self.elimination, self.substitution, self.intervals, self.projection, self.layer]
-        return self.pick([self.table] * 5 + [self.sweeps] * 2 + [self.root, *folds])()
+        return self.pick([self.table] * 5 + [self.sweeps] * 2 + [self.closure, self.root, *folds])()

@@ -37,7 +37,7 @@ remarks() {
 }
 
 check_silent "marked loops build without the library" build loops -fplugin-arg-streamclk-force
-check_output "all but threads(off) use threads" '^9$' remarks loops "; threads"
+check_output "all but threads(off) use threads" '^10$' remarks loops "; threads"
 check_output "four of them are wavefronts" '^4$' remarks loops "; threads in a wavefront"
 check_teams loops
 

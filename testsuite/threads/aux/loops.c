@@ -61,6 +61,16 @@ NEST(best_score, int) {
   c[0] = best;
 }
 
+/* Row k changes too, so the rows after it must see more than those before. */
+NEST(all_paths, float) {
+  (void)b, (void)c, (void)m;
+#pragma streamclk kernel
+  for (int k = 0; k < n; k++)
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        a[i * n + j] = (a[i * n + j] + a[i * n + k] - a[k * n + j] / 2) / 2;
+}
+
 NEST(stages, float) {
 #pragma streamclk kernel
   {
@@ -106,6 +116,7 @@ int main(void) {
   DRIVE_DOUBLES(through_time);
   DRIVE_DOUBLES(sweep);
   DRIVE_INTS(best_score);
+  DRIVE_FLOATS(all_paths);
   DRIVE_FLOATS(stages);
   DRIVE_FLOATS(down_columns);
   DRIVE_INTS(count);
