@@ -99,12 +99,16 @@ static void suit_vectors(ir_context *ir, const ir_function *function, gcc_option
   options->x_optimize_size = 0;
 }
 
-void emit_hurry(tree decl) {
+static void read_options(tree decl, gcc_options *options, gcc_options *given) {
   tree own = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
-  gcc_options options = global_options;
-  gcc_options given = global_options_set;
-  cl_optimization_restore(&options, &given,
-                          TREE_OPTIMIZATION(own ? own : optimization_default_node));
+  *options = global_options;
+  *given = global_options_set;
+  cl_optimization_restore(options, given, TREE_OPTIMIZATION(own ? own : optimization_default_node));
+}
+
+void emit_hurry(tree decl) {
+  gcc_options options, given;
+  read_options(decl, &options, &given);
   options.x_flag_tree_pre = 0;
   options.x_flag_code_hoisting = 0;
   options.x_flag_tree_vrp = 0;
@@ -132,11 +136,8 @@ void emit_hurry(tree decl) {
 /* A short loop that straddles two lines of code can take half as long again, and the guard in
    front of it would decide that by chance. */
 void emit_align_loops(tree decl) {
-  tree own = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
-  gcc_options options = global_options;
-  gcc_options given = global_options_set;
-  cl_optimization_restore(&options, &given,
-                          TREE_OPTIMIZATION(own ? own : optimization_default_node));
+  gcc_options options, given;
+  read_options(decl, &options, &given);
   if (!loop_alignment() || !options.x_flag_align_loops || given.x_str_align_loops)
     return;
   options.x_str_align_loops = given.x_str_align_loops = loop_alignment();
@@ -145,11 +146,8 @@ void emit_align_loops(tree decl) {
 
 static void set_optimisations(ir_context *ir, const ir_function *function, tree decl, tree parent,
                               bool vectors) {
-  tree inherited = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
-  gcc_options options = global_options;
-  gcc_options given = global_options_set;
-  cl_optimization_restore(&options, &given,
-                          TREE_OPTIMIZATION(inherited ? inherited : optimization_default_node));
+  gcc_options options, given;
+  read_options(decl, &options, &given);
   leave_loops_alone(&options);
   /* Or some targets would set it again by their own rules. Unrolling must not count as given: on
      x86, GCC 13 and 14 would then unroll every later loop of the file. */
