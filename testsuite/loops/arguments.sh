@@ -33,7 +33,7 @@ check "and warns of none" count_is 1 'warning:'
 
 for options in -O0 -Og "$arg-disable"; do
   compile "$arg-force" "$arg-report" "$options" -S -o with.s
-  check "$options ignores marks without a word" count_is 0 streamclk
+  check "$options ignores marks without a word" count_is 0 'streamclk:'
   plain_gcc -O2 "${options/#$arg*/-O2}" -ffp-contract=off -I"$SRCDIR" "$source" -S -o without.s
   check "$options gives plain GCC's code" cmp with.s without.s
 done
