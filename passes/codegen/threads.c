@@ -6,9 +6,8 @@
 
 enum {
   LEAST_TIME_TILE = 8,
-  /* Each tile of a product's rows packs the other operand anew, and is made of register blocks. */
-  LEAST_ROWS = 60,
-  ROW_MULTIPLE = 6
+  /* Each tile of a product's rows packs the other operand anew. */
+  LEAST_ROWS = 60
 };
 
 static bool is_written_in(const plan_node *node, const model_array *array) {
@@ -119,7 +118,7 @@ static ir_expr *write_even_tile_size(const code_writer *w, const plan_node *tile
 
 static bool is_tall(const plan_node *tile) {
   return tile->amount.kind == AMOUNT_FIXED && !tile->tiles_if &&
-         tile->amount.value >= 2 * LEAST_ROWS && tile->amount.value % ROW_MULTIPLE == 0;
+         tile->amount.value >= 2 * LEAST_ROWS && tile->amount.value % BLOCK_ROWS == 0;
 }
 
 ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_expr *span) {
@@ -135,7 +134,7 @@ ir_expr *write_shared_tile_size(const code_writer *w, const plan_node *tile, ir_
   }
   ir_expr *size = writer_tile_size(w, tile);
   if (tile->threads == IR_SHARED && is_tall(tile))
-    return write_even_tile_size(w, tile, span, ROW_MULTIPLE, LEAST_ROWS);
+    return write_even_tile_size(w, tile, span, BLOCK_ROWS, LEAST_ROWS);
   /* Tiles of time are the best to share, since their data crosses between cores least often. */
   if (tile->threads != IR_WAVEFRONT || !tile->tiles_if || plan_is_through_time(tile->parent))
     return size;

@@ -65,6 +65,7 @@ ir_expr *ir_not(ir_context *ir, ir_expr *a);
 /* `a + amount` and `a * factor`, for an integer or (to add) a pointer. */
 ir_expr *ir_offset(ir_context *ir, ir_expr *a, int64_t amount);
 ir_expr *ir_scale(ir_context *ir, ir_expr *a, int64_t factor);
+
 ir_expr *ir_round_up(ir_context *ir, ir_expr *index, int64_t power_of_two);
 
 /* Of truth values. `ir_and` takes a null operand as true, as guards do, and gives null for two. */

@@ -143,6 +143,22 @@ static ir_expr *pivot_between(loop_model *model, const model_statement *statemen
              : NULL;
 }
 
+typedef ir_expr *pivot_test(loop_model *model, const model_statement *statement, ir_expr *store,
+                            ir_expr *load);
+
+static ir_expr *first_pivot(loop_model *model, const model_statement *statement, pivot_test *test) {
+  const model_action *action = statement->actions.items;
+  ir_expr_list parts = ir_parts(model->ir, action->value);
+  list_each (part, parts) {
+    ir_expr *pivot = (*part)->op == IR_LOAD
+                         ? test(model, statement, action->address, (*part)->operands[0])
+                         : NULL;
+    if (pivot)
+      return pivot;
+  }
+  return NULL;
+}
+
 /* In `d[i][j] = min(d[i][j], d[i][k] + d[k][j])` only iteration k of j disturbs the others. Those
    before it, and those after it, are independent once they are statements of their own. */
 static ir_expr *find_pivot(loop_model *model, const model_statement *statement) {
@@ -150,15 +166,7 @@ static ir_expr *find_pivot(loop_model *model, const model_statement *statement) 
   if (!statement->parent || statement->actions.count > 1 || !action->address ||
       model->nest->statements.count > MAX_STATEMENTS_TO_SPLIT)
     return NULL;
-  ir_expr_list parts = ir_parts(model->ir, action->value);
-  list_each (part, parts) {
-    ir_expr *pivot = (*part)->op == IR_LOAD
-                         ? pivot_between(model, statement, action->address, (*part)->operands[0])
-                         : NULL;
-    if (pivot)
-      return pivot;
-  }
-  return NULL;
+  return first_pivot(model, statement, pivot_between);
 }
 
 /* The same for the loop round the innermost, in which only iteration k of i disturbs the others.
@@ -184,19 +192,10 @@ static ir_expr *row_pivot_between(loop_model *model, const model_statement *stat
 
 /* Only threads gain from rows that are independent. */
 static ir_expr *find_row_pivot(loop_model *model, const model_statement *statement) {
-  const model_action *action = statement->actions.items;
   if (!model->job->settings->machine.has_threads || statement->depth < 3 ||
       model->nest->statements.count > 1)
     return NULL;
-  ir_expr_list parts = ir_parts(model->ir, action->value);
-  list_each (part, parts) {
-    ir_expr *pivot = (*part)->op == IR_LOAD ? row_pivot_between(model, statement, action->address,
-                                                                (*part)->operands[0])
-                                            : NULL;
-    if (pivot)
-      return pivot;
-  }
-  return NULL;
+  return first_pivot(model, statement, row_pivot_between);
 }
 
 /* Adds the instances for which `condition` holds, if there are any, as a statement. */

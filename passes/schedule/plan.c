@@ -4,9 +4,7 @@
 #include "passes/ir/build.h"
 #include "passes/model/affine.h"
 
-/* A block's sums take 24 of 32 registers or 12 of 16, which leaves enough for its operands. */
 enum {
-  BLOCK_ROWS = 6,
   MANY_REGISTERS = 32,
   /* Times a long fold, half of a small second-level cache. CPUs with AVX-512 have twice that. */
   PACKED_ROW_BYTES = 1024,

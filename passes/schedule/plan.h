@@ -26,6 +26,11 @@ typedef struct {
 
 typedef LIST(const schedule_row *) row_list;
 
+/* A block's sums take 24 of 32 registers or 12 of 16, which leaves enough for its operands. */
+enum {
+  BLOCK_ROWS = 6
+};
+
 /* A number that may depend on the vector unit. */
 typedef struct {
   enum {

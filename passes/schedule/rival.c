@@ -115,14 +115,17 @@ static ir_expr *stream_of(ir_context *ir, const model_access *access) {
   return poly_expr(ir, poly_add(ir, address, poly_number(ir, poly_constant(address)), -1));
 }
 
+static bool is_unrolled(const nest_loop *loop) {
+  return loop->lower->op == IR_CONSTANT && loop->upper->op == IR_CONSTANT &&
+         loop->upper->integer <= loop->lower->integer + MAX_UNROLLED_TRIPS;
+}
+
 /* One access is a stream for each copy of it that unrolling puts in another row. */
 static int64_t unrolled_streams(const model_access *access, const nest_loop *loop) {
   int64_t streams = 1;
   for (int d = loop->depth; d < access->statement->depth; d++) {
     const nest_loop *inner = statement_loop(access->statement, d);
-    if (access_is_scattered(access, d) && inner->upper->op == IR_CONSTANT &&
-        inner->lower->op == IR_CONSTANT &&
-        inner->upper->integer <= inner->lower->integer + MAX_UNROLLED_TRIPS)
+    if (access_is_scattered(access, d) && is_unrolled(inner))
       streams *= inner->upper->integer - inner->lower->integer;
   }
   return streams;
@@ -174,12 +177,9 @@ static bool has_plain_body(loop_model *model, const nest_loop *loop) {
 }
 
 static bool unrolls_inner_loops(const placement *where) {
-  for (int d = where->vector + 1; d < where->statement->depth; d++) {
-    const nest_loop *loop = statement_loop(where->statement, d);
-    if (loop->lower->op != IR_CONSTANT || loop->upper->op != IR_CONSTANT ||
-        loop->upper->integer > loop->lower->integer + MAX_UNROLLED_TRIPS)
+  for (int d = where->vector + 1; d < where->statement->depth; d++)
+    if (!is_unrolled(statement_loop(where->statement, d)))
       return false;
-  }
   return true;
 }
 

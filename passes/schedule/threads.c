@@ -126,8 +126,8 @@ static dependence_list without_folds(planner *p, plan_node *node, const dependen
                                      access_list *folded) {
   dependence_list left = {0};
   list_each (d, *all)
-    if (node->kind == PLAN_TILE && can_fold_apart(p->model, node, *d) &&
-        (*d)->update->type.kind != IR_FLOAT && nest_depth((*d)->update->array->local->scope) == 0)
+    if (can_fold_apart(p->model, node, *d) && (*d)->update->type.kind != IR_FLOAT &&
+        nest_depth((*d)->update->array->local->scope) == 0)
       list_push(p->model->memory, *folded, (model_access *)(*d)->update);
     else
       list_push(p->model->memory, left, *d);
@@ -136,10 +136,12 @@ static dependence_list without_folds(planner *p, plan_node *node, const dependen
 
 static bool share_as_wavefront(planner *p, plan_node *node, const dependence_list *all) {
   const plan_node *pace = only_child(node);
+  if (node->kind != PLAN_TILE || pace->whole)
+    return false;
   access_list folded = {0};
   dependence_list left = without_folds(p, node, all, &folded);
   const dependence_list *open = &left;
-  if (node->kind != PLAN_TILE || pace->whole || !only_goes_forwards(p, node->row, open))
+  if (!only_goes_forwards(p, node->row, open))
     return false;
   /* If nothing joins the tiles inside, it is better to share those. */
   bool keeps_pace =

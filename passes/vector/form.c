@@ -95,8 +95,8 @@ static int choose_copies(shaper *s, const body_form *form, int64_t size, bool sl
   int copies = own_choice ? own_copies(s, form, size) : s->loop->plan.copies;
   while (copies > 1 && copies * size > (own_choice ? MAX_SIZE_FOR_OWN_COPIES : MAX_COPIED_SIZE))
     copies /= 2;
-  if (slides && copies < sliding_copies(s, form, size))
-    copies = sliding_copies(s, form, size);
+  int sliding = slides ? sliding_copies(s, form, size) : 0;
+  copies = sliding > copies ? sliding : copies;
   while (copies > 1 && s->loop->plan.most_trips > 0 &&
          copies * form->lanes > s->loop->plan.most_trips)
     copies /= 2;
